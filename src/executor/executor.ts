@@ -1,0 +1,135 @@
+import { Failure, Interruption, messageOf } from '../errors.js';
+import { formatDuration } from '../input/duration.js';
+import { type RunStatus, type StepResult, type StepStatus, worstStatus } from '../journal/events.js';
+import type { Journal } from '../journal/journal.js';
+import { Acceptance } from './acceptance.js';
+import { runStep } from './runStep.js';
+import type { ExecutableStep } from './step.js';
+import { sleep, withScope } from './time.js';
+
+export interface Execution {
+  steps: readonly ExecutableStep[];
+  journal: Journal;
+  acceptance?: Acceptance;
+  /** Ends the plan's steps, but not its `finally` steps. Its reason is an `Interruption`. */
+  interrupt?: AbortSignal;
+  /** Likewise, for a fault noticed in the background. Its reason is a `Failure` if the cluster is to blame. */
+  fault?: AbortSignal;
+  /** Why teardown steps are left out, given the run's status so far; nothing if they are to run. */
+  keepReason?: (status: RunStatus) => string | undefined;
+  /** Runs once after the first failure, before anything more is torn down. */
+  diagnose?: () => Promise<void>;
+}
+
+export interface Verdict {
+  status: RunStatus;
+  /** The first thing that went wrong, among those that decided the status. */
+  message: string;
+}
+
+export function execute(execution: Execution): Promise<Verdict> {
+  return new Executor(execution).run();
+}
+
+class Executor {
+  private readonly results: { status: StepStatus; message: string }[] = [];
+  private readonly acceptance: Acceptance;
+  private haltedBy?: string;
+  private lastStep = '';
+  private diagnosed = false;
+
+  constructor(private readonly execution: Execution) {
+    this.acceptance = execution.acceptance ?? new Acceptance();
+  }
+
+  async run(): Promise<Verdict> {
+    const { steps, interrupt, fault } = this.execution;
+    for (const step of steps.filter(({ phase }) => phase === 'steps')) {
+      this.noticeInterruption();
+      if (this.haltedBy) this.end(step, { status: 'skipped', message: this.haltedBy, attempts: 0 });
+      else await this.perform(step, [interrupt, step.teardown ? undefined : fault]);
+    }
+    this.noticeInterruption();
+    this.noticeFault();
+    const didNothing = this.results.every(({ status }) => status === 'skipped' || status === 'unsupported');
+    if (didNothing) this.results.push({ status: 'error', message: 'no step of the plan ran' });
+    for (const step of steps.filter(({ phase }) => phase === 'finally')) await this.perform(step, []);
+    this.noticeInterruption();
+    await this.diagnoseOnce();
+    this.warnOfUnusedAcceptance();
+    const status = this.status();
+    return {
+      status,
+      message: status === 'passed' ? '' : (this.results.find((r) => r.status === status)?.message ?? ''),
+    };
+  }
+
+  private async perform(step: ExecutableStep, stops: (AbortSignal | undefined)[]): Promise<void> {
+    const { journal, keepReason } = this.execution;
+    if (step.unsupported) return this.end(step, { status: 'unsupported', message: step.unsupported, attempts: 0 });
+    if (step.teardown) this.noticeFault();
+    if (step.teardown || step.phase === 'finally') await this.diagnoseOnce();
+    const kept = step.teardown ? keepReason?.(this.status()) : undefined;
+    if (kept) return this.end(step, { status: 'skipped', message: kept, attempts: 0 });
+
+    this.lastStep = step.id;
+    journal.emit({ type: 'step-started', step: step.id, action: step.action });
+    const { halts, ...result } = await runStep(step, journal, this.acceptance, stops);
+    this.end(step, result);
+    if (halts) this.haltedBy ??= result.status === 'interrupted' ? result.message : `\`${step.action}\` did not pass`;
+    if (step.cooldownMs > 0 && this.status() === 'passed') await this.coolDown(step);
+  }
+
+  private async coolDown({ cooldownMs, id, action }: ExecutableStep): Promise<void> {
+    const { journal, interrupt, fault } = this.execution;
+    const message = `cooling down for ${formatDuration(cooldownMs)}`;
+    journal.emit({ type: 'log', level: 'info', message, step: id, action });
+    await withScope([interrupt, fault], ({ signal }) => sleep(cooldownMs, signal)).catch(() => undefined);
+  }
+
+  private end(step: ExecutableStep, result: StepResult): void {
+    this.results.push({ status: result.status, message: `${step.action}: ${result.message}` });
+    this.execution.journal.emit({ type: 'step-ended', step: step.id, action: step.action, ...result });
+  }
+
+  private status(): RunStatus {
+    return worstStatus(this.results.map(({ status }) => status));
+  }
+
+  private noticeInterruption(): void {
+    const { interrupt } = this.execution;
+    if (!interrupt?.aborted) return;
+    const { message } = interrupt.reason instanceof Interruption ? interrupt.reason : new Interruption('the caller');
+    this.haltedBy ??= message;
+    this.results.push({ status: 'interrupted', message });
+  }
+
+  // A fault after the last step, or between steps, has no step to fail but must still fail the run.
+  private noticeFault(): void {
+    const { fault, journal } = this.execution;
+    if (!fault?.aborted) return;
+    const message = messageOf(fault.reason);
+    if (this.results.some((result) => result.message.endsWith(message))) return;
+    const failure = fault.reason instanceof Failure ? fault.reason : undefined;
+    this.results.push({ status: failure ? 'failed' : 'error', message });
+    for (const found of failure?.findings ?? [])
+      journal.emit({ type: 'finding', finding: { step: this.lastStep, ...found } });
+  }
+
+  private async diagnoseOnce(): Promise<void> {
+    const { diagnose, journal } = this.execution;
+    if (this.diagnosed || !this.results.some(({ status }) => status === 'failed' || status === 'error')) return;
+    this.diagnosed = true;
+    await diagnose?.().catch((error: unknown) => {
+      journal.emit({ type: 'log', level: 'warning', message: `diagnostics are incomplete: ${messageOf(error)}` });
+    });
+  }
+
+  private warnOfUnusedAcceptance(): void {
+    if (this.haltedBy) return;
+    for (const { kind, where } of this.acceptance.unused()) {
+      const message = `${where}: the accept entry for ${kind} matched no finding`;
+      this.execution.journal.emit({ type: 'log', level: 'warning', message });
+    }
+  }
+}

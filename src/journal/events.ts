@@ -1,0 +1,113 @@
+export const SCHEMA_VERSION = 1;
+
+export type RunStatus = 'passed' | 'failed' | 'error' | 'interrupted';
+export type StepStatus = RunStatus | 'skipped' | 'unsupported';
+export type CheckStatus = 'passed' | 'failed' | 'unknown' | 'unsupported';
+export type Severity = 'error' | 'warning' | 'info';
+export type LogLevel = 'info' | 'warning' | 'error';
+
+export interface ObjectRef {
+  apiVersion: string;
+  kind: string;
+  namespace?: string;
+  name: string;
+}
+
+export interface Finding {
+  /** The id of the step that found it or, for an outage, of the step that it fell in. */
+  step: string;
+  kind: string;
+  severity: Severity;
+  message: string;
+  object?: ObjectRef;
+  path?: string;
+  before?: unknown;
+  after?: unknown;
+  /** Outages: what could not be reached, from when and for how long. */
+  target?: string;
+  startedAt?: string;
+  durationMs?: number;
+  /** Component failures: the lines that explain it. */
+  logs?: string[];
+  /** Set when an `accept` entry matched. The finding then fails nothing. */
+  accepted?: { reason: string };
+}
+
+export type NewFinding = Omit<Finding, 'step' | 'accepted'> & { step?: string };
+
+export interface Check {
+  name: string;
+  status: CheckStatus;
+  step: string;
+  message?: string;
+}
+
+/** The versions that a verify step saw. */
+export interface Observed {
+  apiServers: string[];
+  nodes: Record<string, string>;
+  [detail: string]: unknown;
+}
+
+export interface StepOutline {
+  id: string;
+  action: string;
+  phase: 'steps' | 'finally';
+  timeoutMs: number;
+}
+
+export interface RunHeader {
+  schemaVersion: number;
+  harnessVersion: string;
+  runId: string;
+  plan: string;
+  description: string;
+  provider: string;
+  clusterId: string;
+  releases: { create?: string; update?: string };
+  /** Release notes, by release. */
+  releaseNotes: Record<string, string>;
+  /** What a reader must know to weigh the verdict, such as that nodes are simulated. */
+  notes: string[];
+  steps: StepOutline[];
+  /** The variables and the command that repeat the run. */
+  repro: { env: Record<string, string>; command: string[] };
+}
+
+export interface StepResult {
+  status: StepStatus;
+  message: string;
+  attempts: number;
+  observed?: Observed;
+}
+
+export type EventBody =
+  | ({ type: 'run-started' } & RunHeader)
+  | { type: 'step-started'; step: string; action: string }
+  | { type: 'step-waiting'; step: string; action: string; message: string }
+  | ({ type: 'step-ended'; step: string; action: string } & StepResult)
+  | { type: 'log'; level: LogLevel; message: string; step?: string; action?: string }
+  | { type: 'note'; message: string }
+  | { type: 'fact'; name: string; value: unknown }
+  | { type: 'version'; component: string; version: string }
+  | { type: 'check'; check: Check }
+  | { type: 'finding'; finding: Finding }
+  | { type: 'run-ended'; status: RunStatus; message: string; folder: string; signal?: string };
+
+export type JournalEvent = EventBody & { time: string; caller: string };
+
+export type Listener = (event: JournalEvent) => void;
+
+const worstFirst: RunStatus[] = ['interrupted', 'failed', 'error'];
+
+export function worstStatus(statuses: readonly StepStatus[]): RunStatus {
+  return worstFirst.find((status) => statuses.includes(status)) ?? 'passed';
+}
+
+export function failsRun(finding: Finding): boolean {
+  return finding.severity === 'error' && !finding.accepted;
+}
+
+export function describeObject({ kind, namespace, name }: ObjectRef): string {
+  return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
+}

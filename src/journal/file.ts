@@ -1,0 +1,35 @@
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { InputError } from '../errors.js';
+import { MEBIBYTE, readText } from '../input/text.js';
+import { type JournalEvent, type Listener, SCHEMA_VERSION } from './events.js';
+
+export const JOURNAL_FILE = 'events.jsonl';
+
+/** Writes synchronously, so that what a run is about to create is on disk before it exists. */
+export function journalWriter(folder: string): Listener {
+  const path = join(folder, JOURNAL_FILE);
+  return (event) => appendFileSync(path, `${JSON.stringify(event)}\n`);
+}
+
+/** Reads a run folder's journal. A last line that was cut off is left out. */
+export function readJournal(folder: string): JournalEvent[] {
+  const path = join(folder, JOURNAL_FILE);
+  const lines = readText(path, 256 * MEBIBYTE, { wholeLines: true }).split('\n');
+  const events = lines.flatMap((line, index) => {
+    if (!line.trim()) return [];
+    try {
+      const event = JSON.parse(line) as JournalEvent;
+      if (typeof event.type === 'string') return [event];
+    } catch {
+      // Reported below.
+    }
+    throw new InputError('is not a journal event', `${path}:${index + 1}`);
+  });
+  const [first] = events;
+  if (first?.type !== 'run-started') throw new InputError('does not start with a run-started event', path);
+  if (first.schemaVersion > SCHEMA_VERSION) {
+    throw new InputError(`has format ${first.schemaVersion}, which needs a newer kubecnfm`, path);
+  }
+  return events;
+}

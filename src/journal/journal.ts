@@ -1,0 +1,37 @@
+import { callerOf } from './caller.js';
+import type { EventBody, JournalEvent, Listener } from './events.js';
+import { Redactor } from './redactor.js';
+
+/** The events of one run. Listeners only listen: one that throws is remembered and stops nothing. */
+export class Journal {
+  readonly events: JournalEvent[] = [];
+  readonly listenerErrors: unknown[] = [];
+
+  constructor(
+    private readonly listeners: Listener[] = [],
+    readonly redactor = new Redactor(),
+  ) {}
+
+  listen(listener: Listener): void {
+    this.listeners.push(listener);
+  }
+
+  readonly emit = (body: EventBody, caller = callerOf(this.emit)): void => {
+    const event = { time: new Date().toISOString(), ...this.redact(body), caller };
+    this.events.push(event);
+    for (const listener of this.listeners) {
+      try {
+        listener(event);
+      } catch (error) {
+        this.listenerErrors.push(error);
+      }
+    }
+  };
+
+  // Facts and the header hold names and paths that are used again, and no secret: a blanked one would be wrong.
+  private redact(body: EventBody): EventBody {
+    if (body.type === 'fact' || body.type === 'run-started') return structuredClone(body);
+    if (body.type === 'run-ended') return { ...body, message: this.redactor.text(body.message) };
+    return this.redactor.value(body);
+  }
+}
