@@ -1,0 +1,137 @@
+import { compareReleases, type Release, sameRelease, versionOf } from './release.js';
+import { minorOf, parseVersion } from './version.js';
+
+export interface Remark {
+  rule: string;
+  message: string;
+}
+
+export interface Move {
+  from: Release;
+  to: Release;
+  /** The releases that exist, where they are known. */
+  channel?: readonly Release[];
+}
+
+export type Rule = (move: Move) => { violation?: Remark; warning?: Remark } | undefined;
+
+const goesDown = ({ from, to }: Move): boolean => compareReleases(to, from) < 0;
+const majorsUp = ({ from, to }: Move): number => versionOf(to).major - versionOf(from).major;
+const minorsUp = (move: Move): number =>
+  majorsUp(move) ? majorsUp(move) * Infinity : versionOf(move.to).minor - versionOf(move.from).minor;
+const path = ({ from, to }: Move): string => `${from.version} to ${to.version}`;
+
+function refuse(rule: string, applies: (move: Move) => boolean, message: (move: Move) => string): Rule {
+  return (move) => (applies(move) ? { violation: { rule, message: message(move) } } : undefined);
+}
+
+function warn(rule: string, applies: (move: Move) => boolean, message: (move: Move) => string): Rule {
+  return (move) => (applies(move) ? { warning: { rule, message: message(move) } } : undefined);
+}
+
+function skipMessage(move: Move): string {
+  const from = versionOf(move.from);
+  const next = minorOf({ ...from, minor: from.minor + Math.sign(minorsUp(move)) });
+  const skipped = majorsUp(move) ? 'crosses a major release' : `skips ${next}`;
+  return `${path(move)} ${skipped}; a control plane moves one minor at a time`;
+}
+
+const noSkipUp = refuse('skips-minor', (move) => minorsUp(move) > 1, skipMessage);
+const noSkipDown = refuse('skips-minor', (move) => minorsUp(move) < -1, skipMessage);
+
+const month = (release: Release): string => release.date?.slice(0, 7) ?? '';
+const dated = ({ from, to }: Move): boolean => Boolean(from.date && to.date);
+const isMutable = (release: Release): boolean =>
+  release.version === 'latest' || (release.image !== undefined && ['', 'latest'].includes(tagOf(release.image)));
+
+function outsideChannel({ from, to, channel }: Move): Release[] {
+  const listed = (release: Release): boolean =>
+    channel?.some((entry) => (release.image ? entry.image === release.image : sameRelease(entry, release))) ?? false;
+  return [from, to].filter((release) => !isMutable(release) && (channel ? !listed(release) : release.image));
+}
+
+/** The tag of an image reference; empty if it has none. */
+export function tagOf(image: string): string {
+  return /:([\w.-]+)$/.exec(image.replace(/@.*/, ''))?.[1] ?? '';
+}
+
+const nameOf = (release: Release): string => release.image ?? release.version;
+
+export const POLICIES = {
+  kubernetes: [
+    noSkipUp,
+    noSkipDown,
+    warn(
+      'downgrade',
+      (move) => minorsUp(move) === -1,
+      (move) => `${path(move)} goes down a minor, for which Kubernetes has no supported procedure`,
+    ),
+  ],
+  k3s: [
+    refuse(
+      'downgrade',
+      goesDown,
+      (move) => `${path(move)} is a downgrade, which k3s supports only from a datastore backup`,
+    ),
+    noSkipUp,
+    refuse(
+      'older-release',
+      (move) => !goesDown(move) && dated(move) && month(move.to) < month(move.from),
+      ({ from, to }) =>
+        `${to.version} is from ${month(to)}, earlier than ${from.version} (${month(from)}), so it may lack fixes`,
+    ),
+    warn(
+      'older-release',
+      (move) => !goesDown(move) && !dated(move),
+      (move) =>
+        `the older-release rule could not be applied to ${path(move)}: it needs a channel with both release dates`,
+    ),
+  ],
+  giantswarm: [
+    refuse(
+      'downgrade',
+      (move) => majorsUp(move) < 0,
+      (move) => `${path(move)} goes down a major release`,
+    ),
+    refuse(
+      'skips-major',
+      (move) => majorsUp(move) > 1,
+      (move) => `${path(move)} skips v${versionOf(move.from).major + 1}`,
+    ),
+    refuse(
+      'deprecated',
+      ({ to }) => to.state === 'deprecated',
+      ({ to }) => `${to.version} is deprecated`,
+    ),
+  ],
+  capi: [
+    noSkipUp,
+    warn(
+      'downgrade',
+      goesDown,
+      (move) => `${path(move)} is a downgrade: Cluster API refuses it with a topology, and admits it without one`,
+    ),
+  ],
+  elemental: [
+    refuse(
+      'mutable-tag',
+      ({ from, to }) => isMutable(from) || isMutable(to),
+      ({ from, to }) => `${nameOf(isMutable(to) ? to : from)} has no fixed tag, so nobody can tell which build it is`,
+    ),
+    warn(
+      'not-in-channel',
+      (move) => outsideChannel(move).length > 0,
+      (move) =>
+        `outside the channel, so not known to be interchangeable: ${outsideChannel(move).map(nameOf).join(', ')}`,
+    ),
+    warn(
+      'unordered',
+      ({ from, to }) => [from, to].some((release) => !isMutable(release) && !parseVersion(release.version)),
+      (move) => `${path(move)} has a tag that is not a version, so its direction is not known`,
+    ),
+  ],
+} satisfies Record<string, Rule[]>;
+
+export type PolicyName = keyof typeof POLICIES;
+
+export const POLICY_NAMES = Object.keys(POLICIES) as PolicyName[];

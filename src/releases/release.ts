@@ -1,0 +1,70 @@
+import { InputError } from '../errors.js';
+import { nearest } from '../input/nearest.js';
+import { compareVersions, formatVersion, minorOf, parseVersion, type Version } from './version.js';
+
+export interface Release {
+  /** As its channel or provider spells it. */
+  version: string;
+  /** `YYYY-MM-DD`. */
+  date?: string;
+  /** `active`, `deprecated`, `wip`, `preview`. */
+  state?: string;
+  image?: string;
+  /** A link to the release notes. */
+  notes?: string;
+}
+
+export function versionOf({ version }: Release): Version {
+  const parsed = parseVersion(version);
+  if (!parsed) throw new InputError(`"${version}" is not a version such as v1.34.3`);
+  return parsed;
+}
+
+export function compareReleases(a: Release, b: Release): number {
+  return compareVersions(versionOf(a), versionOf(b));
+}
+
+export function sameRelease(a: Release, b: Release): boolean {
+  const comparable = parseVersion(a.version) && parseVersion(b.version);
+  return comparable ? compareReleases(a, b) === 0 : a.version === b.version;
+}
+
+/** Oldest first. Entries that are not versions, such as `latest`, are left out. */
+export function inOrder<R extends Release>(releases: readonly R[]): R[] {
+  return releases.filter(({ version }) => parseVersion(version)).sort(compareReleases);
+}
+
+/** The releases that may be picked without being named: not deprecated, not unfinished. */
+export function stable<R extends Release>(releases: readonly R[]): R[] {
+  return inOrder(releases).filter(
+    (release) => (release.state ?? 'active') === 'active' && !versionOf(release).prerelease,
+  );
+}
+
+/** Finds a release as people write it: `1.34.3`, `V1.34.3`, `1.34` for its newest patch, or its image. */
+export function findRelease<R extends Release>(text: string, releases: readonly R[]): R | undefined {
+  const wanted = text.trim();
+  const minor = /^v?(\d+\.\d+)$/i.exec(wanted)?.[1];
+  if (minor) {
+    const inMinor = (release: R): boolean => minorOf(versionOf(release)) === minor;
+    return stable(releases).findLast(inMinor) ?? inOrder(releases).findLast(inMinor);
+  }
+  return releases.find((release) => release.image === wanted || sameRelease(release, { version: wanted }));
+}
+
+/** A release that no list knows, in its usual spelling; nothing if the text is no version. */
+export function bareRelease(text: string): Release | undefined {
+  const version = parseVersion(text);
+  return version && { version: formatVersion(version) };
+}
+
+export function unknownRelease(text: string, releases: readonly Release[], why = ''): InputError {
+  const newestFirst = inOrder(releases)
+    .map(({ version }) => version)
+    .reverse();
+  const sameMinor = findRelease(/^v?\d+\.\d+/i.exec(text.trim())?.[0] ?? '', releases)?.version;
+  const suggestion = sameMinor ?? nearest(text.replace(/^v?/i, 'v'), newestFirst);
+  return new InputError(
+    `unknown release "${text}"${why && ` (${why})`}${suggestion ? `; did you mean "${suggestion}"?` : ''}`,
+  );
+}

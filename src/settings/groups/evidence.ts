@@ -1,0 +1,60 @@
+import { parseDuration } from '../../input/duration.js';
+import { type Setting, text, wholeNumber } from '../setting.js';
+
+export const evidenceSettings = {
+  manifests: {
+    flag: 'manifests',
+    variable: 'MANIFESTS',
+    placeholder: 'PATH',
+    description: 'Your objects, applied before the update: a file or a folder',
+    parse: text,
+    path: true,
+  },
+  upgradedManifests: {
+    flag: 'upgraded-manifests',
+    variable: 'UPGRADED_MANIFESTS',
+    placeholder: 'PATH',
+    description: 'Your objects, applied after the update and before the rollback',
+    parse: text,
+    path: true,
+  },
+  soak: {
+    flag: 'soak',
+    variable: 'SOAK',
+    placeholder: 'DURATION',
+    description: 'How long monitors keep watching after each change',
+    parse: parseDuration,
+    default: '0',
+  },
+  maxOutage: {
+    flag: 'max-outage',
+    variable: 'MAX_OUTAGE',
+    placeholder: 'DURATION',
+    description: 'A longer outage is an error. Default: outages are warnings',
+    parse: parseDuration,
+  },
+  accept: {
+    flag: 'accept',
+    variable: 'ACCEPT',
+    placeholder: 'FILE',
+    description: 'Known findings that fail nothing',
+    parse: text,
+    path: true,
+  },
+  canaryImage: {
+    flag: 'canary-image',
+    variable: 'CANARY_IMAGE',
+    placeholder: 'IMAGE',
+    description:
+      "The canary's image, which needs busybox's sh and httpd. Default: the provider's own, else busybox:1.37",
+    parse: text,
+  },
+  canaryReplicas: {
+    flag: 'canary-replicas',
+    variable: 'CANARY_REPLICAS',
+    placeholder: 'N',
+    description: "The pods of the canary's Deployment",
+    parse: wholeNumber(1, 100),
+    default: '2',
+  },
+} as const satisfies Record<string, Setting>;

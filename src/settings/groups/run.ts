@@ -1,0 +1,117 @@
+import { POLICY_NAMES } from '../../releases/policies.js';
+import { matching, oneOf, type Setting, text } from '../setting.js';
+
+export const runSettings = {
+  provider: {
+    flag: 'provider',
+    variable: 'PROVIDER',
+    placeholder: 'NAME',
+    description: 'What kind of cluster to test',
+    parse: (value) => value.toLowerCase(),
+    default: 'local',
+  },
+  createRelease: {
+    flag: 'create-release',
+    variable: 'CREATE_RELEASEVERSION',
+    placeholder: 'RELEASE',
+    description: "The release to start from. Default: picked from the provider's releases to suit the plan",
+    parse: text,
+  },
+  updateRelease: {
+    flag: 'update-release',
+    variable: 'UPDATE_RELEASEVERSION',
+    placeholder: 'RELEASE',
+    description: 'The release to move to, which may be a lower one. Default: picked likewise',
+    parse: text,
+  },
+  tenantCluster: {
+    flag: 'tenant-cluster',
+    short: 'c',
+    variable: 'TENANTCLUSTER',
+    placeholder: 'ID',
+    description: "The cluster's id. Default: generated",
+    parse: matching(
+      /^[a-z0-9]([a-z0-9-]{0,38}[a-z0-9])?$/,
+      'a cluster id: up to 40 lower-case letters, digits and inner dashes',
+    ),
+  },
+  kubeconfig: {
+    flag: 'kubeconfig',
+    variable: 'CONTROLPLANE_KUBECONFIG',
+    placeholder: 'PATH',
+    description:
+      'Reaches the management cluster or the existing cluster; never read by local. Default: the usual rules',
+    parse: text,
+    path: true,
+  },
+  context: {
+    flag: 'context',
+    variable: 'CONTEXT',
+    placeholder: 'NAME',
+    description: 'The context in that kubeconfig. Default: the current one',
+    parse: text,
+  },
+  policy: {
+    flag: 'policy',
+    variable: 'POLICY',
+    placeholder: 'NAME',
+    description: "The release rules: kubernetes, k3s, giantswarm, capi or elemental. Default: the provider's own",
+    parse: oneOf(...POLICY_NAMES),
+  },
+  channel: {
+    flag: 'channel',
+    variable: 'CHANNEL',
+    placeholder: 'FILE|URL',
+    description: "The releases to choose from. Default: the provider's own",
+    parse: text,
+    path: true,
+  },
+  keep: {
+    flag: 'keep',
+    variable: 'KEEP',
+    placeholder: 'WHEN',
+    description:
+      'Leave the cluster in place: never, always, or on-failure, which covers errors, interruptions and kills',
+    parse: oneOf('never', 'always', 'on-failure'),
+    default: 'never',
+  },
+  reportsDir: {
+    flag: 'reports-dir',
+    variable: 'REPORTS_DIR',
+    placeholder: 'DIR',
+    description: 'Where each run gets its folder',
+    parse: text,
+    default: './reports',
+    path: true,
+  },
+  stateDir: {
+    flag: 'state-dir',
+    variable: 'STATE_DIR',
+    placeholder: 'DIR',
+    description: 'Where records of live clusters are kept. Default: $XDG_STATE_HOME/kubecnfm',
+    parse: text,
+    path: true,
+  },
+  output: {
+    flag: 'output',
+    variable: 'OUTPUT',
+    placeholder: 'DIR',
+    description: "Writes the cluster's id to DIR/cluster-id, as awscnfm does",
+    parse: text,
+    path: true,
+  },
+  logFormat: {
+    flag: 'log-format',
+    variable: 'LOG_FORMAT',
+    placeholder: 'FORMAT',
+    description: 'pretty or json. Default: pretty on a terminal, else json',
+    parse: oneOf('pretty', 'json'),
+  },
+  reproDigest: {
+    flag: 'repro-digest',
+    variable: 'REPRO_DIGEST',
+    placeholder: 'HASH',
+    description: 'Written to repro.env, so that a repeat can warn if the plan or its manifests have changed',
+    parse: text,
+  },
+} as const satisfies Record<string, Setting>;

@@ -1,0 +1,67 @@
+import { parseArgsStringToArgv } from 'string-argv';
+import { InputError } from '../errors.js';
+import { didYouMean } from '../input/nearest.js';
+
+export interface Setting<T = unknown> {
+  /** Without its dashes. It is also the setting's key in plans and matrices. */
+  flag: string;
+  short?: string;
+  /** Without its `KUBECNFM_`. */
+  variable: string;
+  /** What stands for the value in help, such as `PATH`. */
+  placeholder: string;
+  description: string;
+  parse: (text: string) => T;
+  default?: string;
+  /** A relative value is resolved against the working folder, or against the plan that sets it. */
+  path?: boolean;
+  /** Left out of `repro.env` and blanked in logs. */
+  secret?: boolean;
+  /** Refused unless the provider lists it under `honours`. */
+  byProvider?: boolean;
+}
+
+export const text = (value: string): string => value;
+
+export function oneOf<const Choice extends string>(...choices: Choice[]): (value: string) => Choice {
+  return (value) => {
+    const choice = choices.find((candidate) => candidate === value.toLowerCase());
+    if (!choice) throw new InputError(`"${value}" is not one of ${choices.join(', ')}${didYouMean(value, choices)}`);
+    return choice;
+  };
+}
+
+export function wholeNumber(least: number, most: number): (value: string) => number {
+  return (value) => {
+    const number = /^\d+$/.test(value) ? Number(value) : NaN;
+    if (!(number >= least && number <= most))
+      throw new InputError(`"${value}" is not a whole number from ${least} to ${most}`);
+    return number;
+  };
+}
+
+export function yesOrNo(value: string): boolean {
+  return ['true', 'yes', '1'].includes(oneOf('true', 'false', 'yes', 'no', '1', '0')(value));
+}
+
+/** A command line, as a JSON list or as words with shell-style quotes. No shell ever sees it. */
+export function words(value: string): string[] {
+  if (!value.startsWith('[')) {
+    // The library keeps quotes that begin inside a word, as in --name="a b".
+    return parseArgsStringToArgv(value).map((word) => word.replace(/^([^'"\s]+=)(['"])(.*)\2$/s, '$1$3'));
+  }
+  try {
+    const list: unknown = JSON.parse(value);
+    if (Array.isArray(list) && list.every((item) => typeof item === 'string')) return list;
+  } catch {
+    // Reported below.
+  }
+  throw new InputError(`${value} is not a JSON list of strings`);
+}
+
+export function matching(pattern: RegExp, expected: string): (value: string) => string {
+  return (value) => {
+    if (!pattern.test(value)) throw new InputError(`"${value}" is not ${expected}`);
+    return value;
+  };
+}

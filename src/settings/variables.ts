@@ -1,0 +1,55 @@
+import { statSync } from 'node:fs';
+import { readEnvFile, type Variable } from '../input/envFile.js';
+import { didYouMean } from '../input/nearest.js';
+import { PREFIXES, SETTING_NAMES, SETTINGS } from './table.js';
+
+export interface VariableSources {
+  envFile?: string;
+  env?: Record<string, string | undefined>;
+  /** Whether `.env` in the working folder is read. */
+  dotenv?: boolean;
+}
+
+/** Variables from `--env-file`, the environment and `.env`, in that order. An empty one counts as unset. */
+export class Variables {
+  private readonly layers: Map<string, Variable>[];
+  /** The variables that plans and templates asked for, which belong in `repro.env`. */
+  readonly used = new Map<string, string>();
+
+  constructor({ envFile, env = process.env, dotenv = true }: VariableSources = {}) {
+    const environment = Object.entries(env).map(([name, value = '']) => [name, { value, where: name }] as const);
+    // Python projects often have a folder of that name.
+    const hasDotenv = dotenv && statSync('.env', { throwIfNoEntry: false })?.isDirectory() === false;
+    this.layers = [
+      ...(envFile ? [readEnvFile(envFile)] : []),
+      new Map(environment),
+      ...(hasDotenv ? [readEnvFile('.env')] : []),
+    ];
+  }
+
+  /** The first of these names to be set, in the first layer that sets any. */
+  find(...names: string[]): Variable | undefined {
+    return this.layers.flatMap((layer) => names.map((name) => layer.get(name))).find((found) => found?.value.trim());
+  }
+
+  use(name: string): string | undefined {
+    const value = this.find(name)?.value;
+    if (value !== undefined) this.used.set(name, value);
+    return value;
+  }
+
+  /** A warning for each `KUBECNFM_*` or `AWSCNFM_*` variable that is no setting and that the plan did not use. */
+  strangers(): string[] {
+    const known = (prefix: string): string[] => SETTING_NAMES.map((name) => prefix + SETTINGS[name].variable);
+    return [...new Set(this.layers.flatMap((layer) => [...layer.keys()]))].flatMap((name) => {
+      const prefix = PREFIXES.find((candidate) => name.toUpperCase().startsWith(candidate));
+      if (!prefix || known(prefix).includes(name) || this.used.has(name) || !this.find(name)) return [];
+      return [`${name} is not a setting and is ignored${didYouMean(name, known(prefix))}`];
+    });
+  }
+}
+
+/** Going by its name, whether a variable's value must stay out of `repro.env` and the logs. */
+export function looksSecret(name: string): boolean {
+  return /SECRET|TOKEN|PASSW|CREDENTIAL|PRIVATE|(^|_)(API_?|ACCESS_?)?KEY$/i.test(name);
+}
