@@ -1,0 +1,59 @@
+import type { Node, Pod } from './resources.js';
+import type { KubeObject } from './types.js';
+
+export interface Condition {
+  type: string;
+  status: string;
+  reason?: string;
+  message?: string;
+}
+
+interface Conditioned {
+  status?: { conditions?: Condition[] };
+}
+
+export function conditionOf(object: Conditioned, type: string): Condition | undefined {
+  return object.status?.conditions?.find((condition) => condition.type === type);
+}
+
+export function isTrue(object: Conditioned, type: string): boolean {
+  return conditionOf(object, type)?.status === 'True';
+}
+
+export function isReady(object: Node | Pod): boolean {
+  return isTrue(object, 'Ready') && !object.metadata.deletionTimestamp;
+}
+
+export function isControlPlane({ metadata: { labels = {} } }: Node): boolean {
+  return 'node-role.kubernetes.io/control-plane' in labels || 'node-role.kubernetes.io/master' in labels;
+}
+
+export function kubeletVersion(node: Node): string {
+  return node.status?.nodeInfo?.kubeletVersion ?? 'an unknown version';
+}
+
+export function nodeVersions(nodes: readonly Node[]): Record<string, string> {
+  return Object.fromEntries(nodes.map((node) => [node.metadata.name, kubeletVersion(node)]));
+}
+
+export function versionProblem(name: string, actual: string, expected: string): string[] {
+  return actual === expected ? [] : [`${name} is at ${actual}, expected ${expected}`];
+}
+
+export function readinessProblem(node: Node): string[] {
+  if (isReady(node)) return [];
+  const message = conditionOf(node, 'Ready')?.message;
+  return [`${node.metadata.name} is not Ready${message ? ` (${message})` : ''}`];
+}
+
+export function controllerOf({ metadata }: KubeObject): { kind: string; name: string; uid: string } | undefined {
+  return metadata.ownerReferences?.find((owner) => owner.controller);
+}
+
+export function isFinished(pod: Pod): boolean {
+  return pod.status?.phase === 'Succeeded' || pod.status?.phase === 'Failed';
+}
+
+export function podName({ metadata }: Pod): string {
+  return `${metadata.namespace}/${metadata.name}`;
+}
