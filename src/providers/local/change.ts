@@ -1,0 +1,104 @@
+import type { Kube } from '../../kube/client.js';
+import { awaitControllers } from '../../kube/controllers.js';
+import { drain, setCordon } from '../../kube/drain.js';
+import { NODES } from '../../kube/resources.js';
+import { kubeletVersion, readinessProblem, versionProblem } from '../../kube/status.js';
+import { one, until } from '../../kube/until.js';
+import type { Change, Target } from '../provider.js';
+import { goesUp, memberBuild, type Mode, nodeRelease } from './layout.js';
+import { CONTROLLERS, isApiServer, type Operator } from './operator.js';
+
+export interface ChangeOptions {
+  mode: Mode;
+  drainStallMs: number;
+  /** Nodes that this cluster's changes have cordoned and not yet uncordoned, so that a later change can finish the job. */
+  cordoned: { get: () => string[]; set: (names: string[]) => void };
+}
+
+/** Moves a cluster between releases in the order that the version skew policy asks for. Each part is safe to repeat. */
+export class RollingChange {
+  private readonly target: Target;
+
+  constructor(
+    private readonly operator: Operator,
+    private readonly kube: Kube,
+    private readonly change: Change,
+    private readonly options: ChangeOptions,
+  ) {
+    this.target = { release: change.to, change };
+  }
+
+  /** On the same etcd data. Nothing may ever be newer than an API server, so the way down is the way up in reverse. */
+  async inPlace(): Promise<void> {
+    if (goesUp(this.change)) {
+      await this.moveApiServers();
+      await this.moveControllers();
+      await this.moveNodes();
+      return;
+    }
+    // An upgrade that broke an API server must be able to come back, though no node can be drained without one.
+    await this.moveApiServers(
+      (await this.operator.control.call('report')).filter(({ state }) => state !== 'ready').map(({ name }) => name),
+    );
+    await this.moveNodes();
+    await this.moveControllers();
+    await this.moveApiServers();
+  }
+
+  /** Puts etcd's data back as well, for which the whole control plane stops. */
+  async fromSnapshot(file: string): Promise<void> {
+    const { control, step } = this.operator;
+    if (!goesUp(this.change)) await this.moveNodes();
+    step.waiting('restoring etcd');
+    await control.call('restore', file);
+    await this.operator.awaitStart('etcd');
+    step.log('etcd is restored from the snapshot');
+    await this.moveApiServers();
+    await control.call('resyncNodes');
+    await this.moveControllers();
+    await this.moveNodes();
+  }
+
+  private async moveApiServers(only?: string[]): Promise<void> {
+    const { members } = await this.operator.control.call('layout');
+    const names = Object.keys(members).filter((name) => isApiServer(name) && (only?.includes(name) ?? true));
+    for (const name of names.sort())
+      await this.operator.runMembers([name], memberBuild(name, this.target, this.options.mode));
+  }
+
+  private async moveControllers(): Promise<void> {
+    await this.operator.runMembers(CONTROLLERS, memberBuild('kube-controller-manager', this.target, this.options.mode));
+  }
+
+  private async moveNodes(): Promise<void> {
+    const { control, step } = this.operator;
+    const { mode, cordoned } = this.options;
+    const moves = Object.entries((await control.call('layout')).nodes)
+      .map(([name, current], position) => ({ name, current, release: nodeRelease(position, this.target, mode) }))
+      .filter(({ name, current, release }) => current !== release || cordoned.get().includes(name));
+    if (moves.length === 0) return;
+    // What new controllers do by themselves must have begun before a drain replaces the pods and hides it.
+    await awaitControllers(this.kube, step, 'kube-system');
+    for (const { name, current, release } of moves) await this.moveNode(name, release, current !== release);
+  }
+
+  private async moveNode(name: string, release: string, differs: boolean): Promise<void> {
+    const { kube, operator } = this;
+    const { cordoned, drainStallMs } = this.options;
+    // A node that the user had cordoned stays so.
+    if (!(await kube.find(NODES, { name }))?.spec?.unschedulable) cordoned.set([...new Set([...cordoned.get(), name])]);
+    if (differs) {
+      await setCordon(kube, name, true);
+      await drain(kube, operator.step, name, drainStallMs);
+    }
+    await operator.runNode(name, release);
+    await until(kube, operator.step, { nodes: one(NODES, { name }) }, ({ nodes: [node] }) =>
+      node
+        ? [...versionProblem(name, kubeletVersion(node), release), ...readinessProblem(node)]
+        : [`${name} is not registered`],
+    );
+    if (cordoned.get().includes(name)) await setCordon(kube, name, false);
+    cordoned.set(cordoned.get().filter((other) => other !== name));
+    operator.step.log(`${name} is ${differs ? 'drained and ' : ''}ready at ${release}`);
+  }
+}

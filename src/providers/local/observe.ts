@@ -1,0 +1,105 @@
+import { poll } from '../../executor/poll.js';
+import type { Step } from '../../executor/step.js';
+import { summarize } from '../../input/quote.js';
+import type { Observed } from '../../journal/events.js';
+import type { Kube } from '../../kube/client.js';
+import { type Node, NODES } from '../../kube/resources.js';
+import { kubeletVersion, nodeVersions, readinessProblem, versionProblem } from '../../kube/status.js';
+import { until } from '../../kube/until.js';
+import { versionOf } from '../../releases/release.js';
+import { minorOf } from '../../releases/version.js';
+import type { Target } from '../provider.js';
+import type { Control } from './control.js';
+import { crashFailure } from './crash.js';
+import { memberBuild, type Mode, nodeRelease } from './layout.js';
+import { isApiServer } from './operator.js';
+import type { MemberReport } from './supervisor/members.js';
+
+// Processes cannot be watched through the API, and asking them costs little.
+const POLL_MS = 200;
+
+/** Waits until every component answers that it is healthy and `more` has nothing to add. A dead one fails at once. */
+export async function awaitMembers(
+  control: Control,
+  step: Step,
+  more: (members: MemberReport[]) => Promise<string[]> = () => Promise.resolve([]),
+): Promise<MemberReport[]> {
+  let members: MemberReport[] = [];
+  const problems = async (): Promise<string[]> => {
+    members = await control.call('report');
+    const crashed = members.find(({ state }) => state === 'crashed');
+    if (crashed) throw crashFailure(crashed);
+    const unready = members
+      .filter(({ version }) => !version)
+      .map(({ name, detail }) => `${name} is not ready: ${detail}`);
+    return unready.length ? unready : more(members);
+  };
+  await poll(step, problems, POLL_MS);
+  return members;
+}
+
+export async function awaitNodes(
+  kube: Kube,
+  step: Step,
+  names: readonly string[],
+  releaseAt?: (position: number) => string,
+): Promise<Node[]> {
+  const seen = await until(kube, step, { nodes: { resource: NODES } }, ({ nodes }) =>
+    nodeProblems(nodes, names, releaseAt),
+  );
+  return seen.nodes.filter(({ metadata }) => names.includes(metadata.name));
+}
+
+/** Judges by what each program and node says of itself, never by what the supervisor was told to run. */
+export async function awaitTarget(
+  control: Control,
+  kube: Kube,
+  step: Step,
+  target: Target,
+  mode: Mode,
+): Promise<Observed> {
+  const names = Object.keys((await control.call('layout')).nodes);
+  const releaseAt = (position: number): string => nodeRelease(position, target, mode);
+  const members = await awaitMembers(control, step, async (reports) => {
+    const problems = reports.flatMap((report) => memberProblems(report, target, mode));
+    if (problems.length === 0) return [];
+    return [summarize(problems), ...nodeProblems(await kube.list(NODES), names, releaseAt)];
+  });
+  const nodes = await awaitNodes(kube, step, names, releaseAt);
+  const apiServers = members.filter(({ name }) => isApiServer(name));
+  const others = members.filter(({ name }) => !isApiServer(name));
+  const emulated = mode === 'emulated' && { emulatedVersions: apiServers.map(({ behavesAs }) => behavesAs) };
+  return {
+    apiServers: apiServers.flatMap(({ version }) => version ?? []),
+    nodes: nodeVersions(nodes),
+    components: Object.fromEntries(others.map(({ name, version }) => [name, version])),
+    ...emulated,
+  };
+}
+
+function memberProblems({ name, version = '', behavesAs }: MemberReport, target: Target, mode: Mode): string[] {
+  if (name === 'etcd') return [];
+  const { release, emulates } = memberBuild(name, target, mode);
+  if (version !== release) return versionProblem(name, version, release);
+  // Users may pass --emulated-version themselves, so it is judged only where this provider sets it.
+  const expected = emulates ?? minorOf(versionOf({ version }));
+  return mode === 'emulated' && behavesAs && behavesAs !== expected
+    ? [`${name} behaves as ${behavesAs}, expected ${expected}`]
+    : [];
+}
+
+function nodeProblems(
+  nodes: readonly Node[],
+  names: readonly string[],
+  releaseAt?: (position: number) => string,
+): string[] {
+  const byName = new Map(nodes.map((node) => [node.metadata.name, node]));
+  return names.flatMap((name, position) => {
+    const node = byName.get(name);
+    if (!node) return `${name} is not registered`;
+    return [
+      ...(releaseAt ? versionProblem(name, kubeletVersion(node), releaseAt(position)) : []),
+      ...readinessProblem(node),
+    ];
+  });
+}

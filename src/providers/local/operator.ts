@@ -1,0 +1,79 @@
+import type { Step } from '../../executor/step.js';
+import type { Control } from './control.js';
+import { componentFinding, crashFailure } from './crash.js';
+import type { ClusterOptions } from './folder.js';
+import { CONTROL_PLANE_PROGRAMS, type Need, type ProgramStore } from './programs/store.js';
+
+export const CONTROLLERS = ['kube-controller-manager', 'kube-scheduler'];
+
+export const apiServerName = (index: number): string => `kube-apiserver-${index}`;
+export const isApiServer = (name: string): boolean => name.startsWith('kube-apiserver');
+
+export function releaseNeed(release: string): Need & { release: string } {
+  return { release, programs: CONTROL_PLANE_PROGRAMS };
+}
+
+/** A release to run and, for `--rollback emulated`, the older minor that it is to behave as. */
+export interface Build {
+  release: string;
+  emulates?: string;
+}
+
+/** Starts and swaps a cluster's parts on behalf of one step, and tells the step how it goes. */
+export class Operator {
+  constructor(
+    readonly control: Control,
+    readonly step: Step,
+    private readonly store: ProgramStore,
+    private readonly options: ClusterOptions,
+  ) {}
+
+  /** Runs these members on a build, side by side, and waits until they are ready. */
+  async runMembers(names: readonly string[], { release, emulates }: Build): Promise<void> {
+    const { featureGates } = this.options;
+    const common = [
+      ...(featureGates ? [`--feature-gates=${featureGates.replace(/\s/g, '')}`] : []),
+      ...(emulates ? [`--emulated-version=${emulates}`] : []),
+    ];
+    const programs = this.programsOf(releaseNeed(release));
+    this.step.waiting(`starting ${names.join(', ')} at ${release}`);
+    await Promise.all(
+      names.map((name) =>
+        this.control.call('runMember', name, { release, programs, flags: [...common, ...this.flagsOf(name)] }),
+      ),
+    );
+    for (const name of names) {
+      await this.awaitStart(name);
+      this.step.sawVersion(name, release);
+      this.step.log(`${name} is ready at ${release}${emulates ? `, emulating ${emulates}` : ''}`);
+    }
+  }
+
+  async awaitStart(name: string): Promise<void> {
+    for (;;) {
+      const status = await this.control.call('awaitStart', name);
+      if (status.state === 'ready') return;
+      if (status.state !== 'starting') throw crashFailure(status);
+      const finding = componentFinding(status);
+      this.step.waiting(finding.message, [finding]);
+    }
+  }
+
+  async runNode(name: string, release: string): Promise<void> {
+    await this.control.call('runNode', { name, release, programs: this.programsOf(releaseNeed(release)) });
+    this.step.sawVersion(name, release);
+  }
+
+  programsOf(need: Need): string {
+    const folder = this.store.find(need);
+    if (!folder) throw new Error(`the programs of ${need.release ?? 'etcd'} are no longer where they were`);
+    return folder;
+  }
+
+  private flagsOf(name: string): string[] {
+    const { apiserverFlags, controllerManagerFlags, schedulerFlags } = this.options;
+    return (
+      (isApiServer(name) ? apiserverFlags : name === 'kube-scheduler' ? schedulerFlags : controllerManagerFlags) ?? []
+    );
+  }
+}

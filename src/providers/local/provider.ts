@@ -1,0 +1,326 @@
+import type { ChildProcess } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { Failure, InputError } from '../../errors.js';
+import { poll } from '../../executor/poll.js';
+import type { Step } from '../../executor/step.js';
+import { abortable, newController, withDeadline } from '../../executor/time.js';
+import { MINUTE, SECOND } from '../../input/duration.js';
+import { shellWord } from '../../input/quote.js';
+import type { Observed } from '../../journal/events.js';
+import { defineFact } from '../../journal/facts.js';
+import { Kube } from '../../kube/client.js';
+import { mapConcurrently } from '../../kube/concurrently.js';
+import { SERVICE_ACCOUNTS } from '../../kube/resources.js';
+import { one, until } from '../../kube/until.js';
+import type { Release } from '../../releases/release.js';
+import { BUILT_IN_IMAGE, DATASTORE_RESTORE, PARTIAL_UPDATE } from '../capability.js';
+import type { Change, CreateRequest, FoundCluster, Intent, Provider, ProviderContext, Target } from '../provider.js';
+import { RollingChange } from './change.js';
+import { Control, startSupervisor } from './control.js';
+import { crashFailure } from './crash.js';
+import { ClusterFolder, type ClusterOptions } from './folder.js';
+import { checkChanges, type Mode } from './layout.js';
+import { awaitMembers, awaitNodes, awaitTarget } from './observe.js';
+import { apiServerName, CONTROLLERS, isApiServer, Operator, releaseNeed } from './operator.js';
+import { ETCD_PROGRAMS, type Need, ProgramStore } from './programs/store.js';
+import { canonical, knownReleases, unlistedRelease } from './releases.js';
+import { processesOf, sweep } from './sweep.js';
+
+interface Snapshot {
+  file: string;
+  release: string;
+  takenAt: string;
+}
+
+const MODE = defineFact<Mode>('local.rollbackMode', 'binary');
+const SNAPSHOTS = defineFact<Snapshot[]>('local.snapshots', []);
+const RESTORED_TO = defineFact<string | null>('local.restoredTo', null);
+const CORDONED = defineFact<string[]>('local.cordoned', []);
+
+const DEFAULT_WORKERS = 2;
+
+export class LocalProvider implements Provider {
+  readonly notes = [
+    'Nodes are simulated: the control plane is real, but no container runs.',
+    "etcd's own version is held constant.",
+  ];
+  readonly offers = {
+    [PARTIAL_UPDATE.name]: true,
+    [BUILT_IN_IMAGE.name]: 'kubecnfm.invalid/busybox:built-in',
+    [DATASTORE_RESTORE.name]: (): string | undefined => this.context.facts.get(RESTORED_TO) ?? undefined,
+  };
+
+  private readonly folder: ClusterFolder;
+  private readonly options: ClusterOptions;
+  private readonly store: ProgramStore;
+  private readonly watching = newController();
+  private watched = false;
+  private supervisor?: ReturnType<typeof startSupervisor>;
+  private client?: Kube;
+
+  constructor(private readonly context: ProviderContext) {
+    const { settings, clusterId } = context;
+    this.folder = ClusterFolder.of(settings, clusterId);
+    this.options = clusterOptions(settings, this.folder.read()?.options);
+    this.store = new ProgramStore({ ...settings, ...this.options });
+  }
+
+  timeoutOf(action: string): number | undefined {
+    if (/^(update|rollback) cluster|^verify cluster intact/.test(action)) return 10 * MINUTE;
+    if (/^verify (cluster|master|worker) /.test(action)) return 30 * SECOND;
+    return /^(create|delete) (cluster|nodepool)|^(record|apply) |canary/.test(action) ? 3 * MINUTE : undefined;
+  }
+
+  releases(): Promise<Release[]> {
+    return knownReleases(this.store);
+  }
+
+  unlistedRelease(name: string, listed: readonly Release[]): Promise<Release> {
+    return unlistedRelease(this.store, name, listed);
+  }
+
+  async check(intent: Intent): Promise<void> {
+    const { settings, facts } = this.context;
+    if (this.options.nodes === 'real') throw new InputError('this build has no real nodes');
+    if (intent.actions.includes('create cluster singlecontrolplane') && settings.controlPlanes === 3) {
+      throw new InputError('`create cluster singlecontrolplane` cannot honour --control-planes 3');
+    }
+    checkChanges(intent.changes, this.mode);
+    if (this.mode === 'snapshot' && intent.changes[0]?.kind === 'rollback' && facts.get(SNAPSHOTS).length === 0) {
+      throw new InputError(
+        'there is no snapshot to restore; the update takes one when it is given --rollback snapshot',
+      );
+    }
+    for (const need of needsOf(intent)) await this.store.check(need);
+  }
+
+  prepare(intent: Intent, { signal, log }: Pick<Step, 'signal' | 'log'>): Promise<void> {
+    return this.store.fetchMissing(needsOf(intent), { signal, progress: log });
+  }
+
+  find(): Promise<FoundCluster | undefined> {
+    const { runId, release } = this.folder.read() ?? {};
+    return Promise.resolve(runId === undefined ? undefined : { runId, release });
+  }
+
+  async connect(step: Step): Promise<Kube> {
+    this.client ??= Kube.connect(this.folder.connection((await this.control(step).call('layout')).endpoint));
+    return this.client.within(step.signal);
+  }
+
+  kubeconfig(): Promise<string> {
+    return Promise.resolve(readFileSync(this.folder.kubeconfig, 'utf8'));
+  }
+
+  async create(step: Step, request: CreateRequest): Promise<void> {
+    const { clusterId: id, runId, lease, settings } = this.context;
+    const release = canonical(request.release).version;
+    const record = {
+      schemaVersion: 1,
+      id,
+      runId,
+      createdAt: new Date().toISOString(),
+      release,
+      keep: lease.keep,
+      attached: true,
+      options: this.options,
+    } as const;
+    this.supervisor ??= startSupervisor({ folder: this.folder.path, record });
+    await abortable(this.supervisor.claimed, step.signal);
+    const operator = this.operator(step);
+    await operator.control.call('boot', operator.programsOf({ programs: ETCD_PROGRAMS }));
+    await operator.awaitStart('etcd');
+    // The first API server makes the cluster's built-in objects, over which several would race.
+    await operator.runMembers([apiServerName(0)], { release });
+    const others = Array.from({ length: (settings.controlPlanes ?? 1) - 1 }, (_, index) => apiServerName(index + 1));
+    await operator.runMembers([...others, ...CONTROLLERS], { release });
+    // No pod can be created before it exists.
+    const account = one(SERVICE_ACCOUNTS, { namespace: 'default', name: 'default' });
+    await until(await this.connect(step), step, { account }, (seen) =>
+      seen.account.length ? [] : ['the default ServiceAccount is missing'],
+    );
+  }
+
+  async createNodePool(step: Step, release: Release): Promise<void> {
+    const operator = this.operator(step);
+    const names = Array.from(
+      { length: this.context.settings.workers ?? DEFAULT_WORKERS },
+      (_, index) => `worker-${index}`,
+    );
+    const { nodes } = await operator.control.call('layout');
+    const other = Object.entries(nodes).find(([, running]) => running !== canonical(release).version);
+    if (other) throw new InputError(`a local cluster has one node pool, and ${other[0]} is at ${other[1]} already`);
+    await mapConcurrently(names, (name) => operator.runNode(name, canonical(release).version));
+  }
+
+  async scaleControlPlane(step: Step, members: number): Promise<void> {
+    const operator = this.operator(step);
+    const running = (await operator.control.call('layout')).members;
+    const missing = Array.from({ length: members }, (_, index) => apiServerName(index)).filter(
+      (name) => !running[name],
+    );
+    if (missing.length === 0)
+      throw new Failure(`the control plane has ${members} members already, so nothing would be tested`);
+    for (const name of missing) await operator.runMembers([name], { release: running[apiServerName(0)] ?? '' });
+  }
+
+  async update(step: Step, change: Change): Promise<void> {
+    const { facts } = this.context;
+    facts.set(MODE, this.mode);
+    facts.set(RESTORED_TO, null);
+    const snapshots = facts.get(SNAPSHOTS);
+    if (this.mode === 'snapshot' && snapshots.at(-1)?.release !== change.from.version) {
+      const snapshot = {
+        file: `snapshot-${snapshots.length}.db`,
+        release: change.from.version,
+        takenAt: new Date().toISOString(),
+      };
+      await this.control(step).call('snapshot', snapshot.file);
+      facts.set(SNAPSHOTS, [...snapshots, snapshot]);
+      step.log('etcd is saved in a snapshot');
+    }
+    await (await this.rolling(step, change)).inPlace();
+  }
+
+  async rollback(step: Step, change: Change): Promise<void> {
+    const { facts } = this.context;
+    if (this.mode !== 'snapshot') return (await this.rolling(step, change)).inPlace();
+    const snapshots = facts.get(SNAPSHOTS);
+    const position = snapshots.findLastIndex(({ release }) => release === change.to.version);
+    const snapshot = snapshots[position];
+    if (!snapshot) throw new InputError(`no snapshot was taken at ${change.to.version}`);
+    await (await this.rolling(step, change)).fromSnapshot(snapshot.file);
+    facts.set(RESTORED_TO, snapshot.takenAt);
+    facts.set(SNAPSHOTS, snapshots.slice(0, position));
+  }
+
+  async awaitRelease(step: Step, { release, change }: Target): Promise<Observed> {
+    const target = { release: canonical(release), change: change && canonicalChange(change) };
+    const observed = await awaitTarget(this.control(step), await this.connect(step), step, target, this.mode);
+    for (const [name, version] of Object.entries(observed.components as Record<string, string>))
+      step.sawVersion(name, version);
+    return observed;
+  }
+
+  async awaitMasters(step: Step): Promise<string[]> {
+    return (await awaitMembers(this.control(step), step)).map(({ name }) => name).filter(isApiServer);
+  }
+
+  async awaitWorkers(step: Step): Promise<string[]> {
+    const names = Object.keys((await this.control(step).call('layout')).nodes);
+    if (names.length === 0)
+      throw new Failure('the cluster has no worker; `create nodepool defaultdataplane` adds some');
+    await awaitNodes(await this.connect(step), step, names);
+    return names;
+  }
+
+  async delete(step: Step): Promise<void> {
+    this.watching.abort();
+    await this.supervisor?.claimed.catch(() => undefined);
+    if (this.supervisor && this.folder.read()?.runId !== this.context.runId) return;
+    await destroy(this.folder, step.signal);
+  }
+
+  awaitDeleted(step: Step): Promise<void> {
+    const remains = (): string[] => [
+      ...processesOf(this.folder).map(({ pid, name }) => `process ${pid} (${name}) is still running`),
+      ...(this.folder.exists() ? [`${this.folder.path} still exists`] : []),
+    ];
+    const waiting = (summary: string): void =>
+      step.waiting(
+        summary,
+        remains().map((message) => ({ kind: 'leftover', severity: 'error', message })),
+      );
+    return poll({ ...step, waiting }, () => Promise.resolve(remains()), 100);
+  }
+
+  async keep(): Promise<string> {
+    await new Control(this.folder).call('amend', { keep: 'always', attached: false });
+    return `Its kubeconfig is ${shellWord(this.folder.kubeconfig)}`;
+  }
+
+  diagnostics(): Promise<Record<string, string>> {
+    return Promise.resolve(this.folder.logs());
+  }
+
+  close(): Promise<void> {
+    this.watching.abort();
+    this.client?.close();
+    letGo(this.supervisor?.child);
+    return Promise.resolve();
+  }
+
+  /** A later command need not repeat the `--rollback` of the update. */
+  private get mode(): Mode {
+    const { settings, facts } = this.context;
+    return settings.rollback === 'binary' ? facts.get(MODE) : settings.rollback;
+  }
+
+  private control(step: Step): Control {
+    if (!this.watched && this.folder.read()) {
+      this.watched = true;
+      const { signal } = this.watching;
+      const fail = (fault: Error): void => (signal.aborted ? undefined : this.context.fail(fault));
+      new Control(this.folder, signal).call('nextCrash').then((status) => fail(crashFailure(status)), fail);
+    }
+    return new Control(this.folder, step.signal);
+  }
+
+  private operator(step: Step): Operator {
+    return new Operator(this.control(step), step, this.store, this.options);
+  }
+
+  private async rolling(step: Step, asked: Change): Promise<RollingChange> {
+    const { facts, settings } = this.context;
+    const change = canonicalChange(asked);
+    const operator = this.operator(step);
+    await operator.control.call('amend', { release: change.to.version, options: this.options });
+    return new RollingChange(operator, await this.connect(step), change, {
+      mode: this.mode,
+      drainStallMs: settings.drainTimeout ?? 20 * SECOND,
+      cordoned: { get: () => facts.get(CORDONED), set: (names) => facts.set(CORDONED, names) },
+    });
+  }
+}
+
+/** Asks the supervisor to remove the cluster, and then removes whatever is left, as when the supervisor is dead. */
+export async function destroy(folder: ClusterFolder, signal?: AbortSignal): Promise<void> {
+  const ask = (deadline: AbortSignal): Promise<void> => new Control(folder, deadline).call('destroy');
+  await withDeadline(30 * SECOND, () => new Error('no answer'), ask, signal).catch(() => undefined);
+  await sweep(folder, signal);
+}
+
+function letGo(supervisor: ChildProcess | undefined): void {
+  for (const stream of supervisor?.stdio ?? []) stream?.destroy();
+  supervisor?.unref();
+}
+
+function canonicalChange(change: Change): Change {
+  return { ...change, from: canonical(change.from), to: canonical(change.to) };
+}
+
+function needsOf({ creates, changes }: Intent): Need[] {
+  const releases = [creates ?? [], ...changes.map(({ from, to }) => [from, to])]
+    .flat()
+    .map((entry) => canonical(entry).version);
+  return [...(creates ? [{ programs: ETCD_PROGRAMS }] : []), ...[...new Set(releases)].map(releaseNeed)];
+}
+
+function clusterOptions(settings: ProviderContext['settings'], recorded: Partial<ClusterOptions> = {}): ClusterOptions {
+  const { programsDir, cacheDir, featureGates, apiserverFlags, controllerManagerFlags, schedulerFlags, etcdFlags } =
+    settings;
+  const given = Object.entries({
+    programsDir,
+    cacheDir,
+    featureGates,
+    apiserverFlags,
+    controllerManagerFlags,
+    schedulerFlags,
+    etcdFlags,
+  });
+  return {
+    nodes: settings.nodes,
+    ...recorded,
+    ...Object.fromEntries(given.filter(([, value]) => value !== undefined)),
+  } as ClusterOptions;
+}

@@ -1,0 +1,34 @@
+import { join } from 'node:path';
+import { InputError, messageOf } from '../../errors.js';
+import { packageRoot } from '../../paths.js';
+import { loadChannel } from '../../releases/channel.js';
+import { bareRelease, findRelease, type Release, unknownRelease } from '../../releases/release.js';
+import { releaseNeed } from './operator.js';
+import type { ProgramStore } from './programs/store.js';
+
+/** The tested releases and those in the user's folder. The cache is left out, so that defaults do not depend on it. */
+export async function knownReleases(store: ProgramStore): Promise<Release[]> {
+  const tested = await loadChannel(join(packageRoot, 'channels', 'kubernetes.yaml'));
+  return [...tested, ...store.ownReleases().flatMap((version) => (findRelease(version, tested) ? [] : { version }))];
+}
+
+export async function unlistedRelease(store: ProgramStore, name: string, listed: readonly Release[]): Promise<Release> {
+  const release = bareRelease(name);
+  if (!release) throw unknownRelease(name, listed);
+  const available = await store.canHave(releaseNeed(release.version)).catch((error: unknown) => {
+    throw unknownRelease(
+      name,
+      listed,
+      error instanceof InputError ? error.message : `it could not be looked up: ${messageOf(error)}`,
+    );
+  });
+  if (!available) throw unknownRelease(name, listed, 'its programs cannot be fetched');
+  return release;
+}
+
+/** A channel may spell a release in its own way, but programs and folders have one spelling. */
+export function canonical(release: Release): Release {
+  const bare = bareRelease(release.version);
+  if (!bare) throw new InputError(`"${release.version}" is not a Kubernetes version`);
+  return bare;
+}

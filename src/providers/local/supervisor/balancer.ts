@@ -1,0 +1,63 @@
+import { once } from 'node:events';
+import { connect, createServer, type Socket } from 'node:net';
+import { LOOPBACK, reservePort } from './ports.js';
+
+export interface Door {
+  /**
+   * While no API server is ready, connections wait instead of being dropped. This is for the cluster's own components,
+   * whose reconnection back-off would otherwise add seconds to each change. Users and probes see every gap.
+   */
+  patient: boolean;
+}
+
+/** The stable endpoint: it passes TCP connections on to the API servers that are ready, in turn. */
+export class Balancer {
+  private ready: number[] = [];
+  private turn = 0;
+  private readonly waiting = new Set<Socket>();
+  private readonly patientLinks = new Map<Socket, number>();
+
+  /** Resolves with the URL of a new way in. */
+  async open(door: Door): Promise<string> {
+    const port = await reservePort();
+    const server = createServer({ noDelay: true }, (client) => this.accept(client, door));
+    await once(server.listen(port, LOOPBACK), 'listening');
+    return `https://${LOOPBACK}:${port}`;
+  }
+
+  accept(client: Socket, door: Door): void {
+    client.on('error', () => client.destroy());
+    client.on('close', () => {
+      this.waiting.delete(client);
+      this.patientLinks.delete(client);
+    });
+    this.route(client, door);
+  }
+
+  add(port: number): void {
+    this.ready.push(port);
+    const released = [...this.waiting];
+    this.waiting.clear();
+    for (const client of released) this.route(client, { patient: true });
+  }
+
+  remove(port: number): void {
+    this.ready = this.ready.filter((other) => other !== port);
+    // A server that is shutting down would tell them to come back in five seconds.
+    for (const [client, target] of this.patientLinks) if (target === port) client.destroy();
+  }
+
+  private route(client: Socket, { patient }: Door): void {
+    const port = this.ready[this.turn++ % this.ready.length];
+    if (port === undefined) {
+      if (patient) this.waiting.add(client);
+      else client.destroy();
+      return;
+    }
+    if (patient) this.patientLinks.set(client, port);
+    const server = connect({ host: LOOPBACK, port, noDelay: true });
+    server.on('error', () => client.destroy());
+    client.on('close', () => server.destroy());
+    client.pipe(server).pipe(client);
+  }
+}

@@ -1,0 +1,169 @@
+import { EventEmitter, once } from 'node:events';
+import { sleep } from '../../../executor/time.js';
+import { Kube } from '../../../kube/client.js';
+import type { ClusterFolder, ClusterRecord } from '../folder.js';
+import type { NodeDriver, NodeSpec } from '../nodes/driver.js';
+import { SimulatedNodes } from '../nodes/simulated.js';
+import { sweep } from '../sweep.js';
+import { Balancer } from './balancer.js';
+import type { Component, ComponentStatus } from './component.js';
+import { Etcd } from './etcd.js';
+import { apiServerFlags, CONTROLLER_FLAGS, type ControllerName } from './flags.js';
+import { Member, type MemberReport, type MemberSpec } from './members.js';
+import { createPki, writeKubeconfig } from './pki.js';
+import { reservePort } from './ports.js';
+
+export interface ClusterLayout {
+  endpoint: string;
+  /** Control-plane members and nodes, by name, with the release that each was last started on. */
+  members: Record<string, string>;
+  nodes: Record<string, string>;
+}
+
+const LONG_POLL_MS = 1000;
+
+/** A running cluster, inside its supervisor. Commands call these methods through the control port; the order is theirs. */
+export class Cluster {
+  private readonly balancer = new Balancer();
+  private readonly members = new Map<string, Member>();
+  private readonly nodeReleases = new Map<string, string>();
+  private readonly crashes = new EventEmitter().setMaxListeners(0);
+  private readonly onCrash = (status: ComponentStatus): void => void this.crashes.emit('crash', status);
+  private endpoint = '';
+  private etcd?: Etcd;
+  private nodes?: NodeDriver;
+  private innerEndpoint = '';
+  private destroyed?: Promise<void>;
+
+  constructor(
+    private readonly folder: ClusterFolder,
+    private record: ClusterRecord,
+  ) {}
+
+  /** Makes the keys and the endpoint, and starts etcd. */
+  async boot(etcdPrograms: string): Promise<void> {
+    if (this.etcd) return;
+    const { folder, record } = this;
+    await createPki(folder);
+    this.endpoint = await this.balancer.open({ patient: false });
+    this.innerEndpoint = await this.balancer.open({ patient: true });
+    writeKubeconfig(folder, folder.kubeconfig, 'admin', this.endpoint, `kubecnfm-${record.id}`);
+    for (const name of Object.keys(CONTROLLER_FLAGS))
+      writeKubeconfig(folder, folder.file('pki', `${name}.kubeconfig`), name, this.innerEndpoint, name);
+    const setup = {
+      programs: etcdPrograms,
+      flags: record.options.etcdFlags ?? [],
+      port: await reservePort(),
+      peerPort: await reservePort(),
+    };
+    this.etcd = new Etcd(folder, setup, this.onCrash);
+  }
+
+  /** Starts `kube-apiserver-N`, `kube-controller-manager` or `kube-scheduler`, in place of whatever ran under that name. */
+  async runMember(name: string, spec: MemberSpec): Promise<void> {
+    const member = this.members.get(name) ?? (await this.newMember(name));
+    this.members.set(name, member);
+    await member.run(spec);
+  }
+
+  /** Answers as soon as the component is no longer starting, and otherwise after a second. */
+  async awaitStart(name: string): Promise<ComponentStatus> {
+    const component = name === 'etcd' ? this.etcd?.component : this.members.get(name)?.component;
+    if (!component) throw new Error(`${name} was never started`);
+    await Promise.race([component.started, sleep(LONG_POLL_MS)]);
+    return component.status();
+  }
+
+  async runNode(spec: NodeSpec): Promise<void> {
+    this.nodes ??= new SimulatedNodes(Kube.connect(this.folder.connection(this.innerEndpoint)));
+    this.nodeReleases.set(spec.name, spec.release);
+    await this.nodes.run(spec);
+  }
+
+  async resyncNodes(): Promise<void> {
+    await this.nodes?.resync();
+  }
+
+  async snapshot(file: string): Promise<void> {
+    await this.requireEtcd().snapshot(file);
+  }
+
+  /** Stops the whole control plane and puts etcd's data back. Only etcd is started again. */
+  async restore(file: string): Promise<void> {
+    for (const apiServers of [false, true]) {
+      const members = [...this.members.values()].filter((member) => member.isApiServer === apiServers);
+      await Promise.all(members.flatMap((member) => member.component?.stop() ?? []));
+    }
+    await this.requireEtcd().restore(file);
+  }
+
+  layout(): ClusterLayout {
+    const members = [...this.members].map(([name, member]) => [name, member.component?.launch.release ?? ''] as const);
+    return {
+      endpoint: this.endpoint,
+      members: Object.fromEntries(members),
+      nodes: Object.fromEntries(this.nodeReleases),
+    };
+  }
+
+  /** Asks every component for its health and version. */
+  async report(): Promise<MemberReport[]> {
+    const etcd = this.requireEtcd();
+    const members = await Promise.all([...this.members.values()].map((member) => member.report()));
+    return [
+      { ...etcd.component.status(), version: await etcd.version().catch(() => undefined) },
+      ...members.flatMap((report) => report ?? []),
+    ];
+  }
+
+  /** Answers when a component next ends without being asked to. */
+  async nextCrash(): Promise<ComponentStatus> {
+    return ((await once(this.crashes, 'crash')) as [ComponentStatus])[0];
+  }
+
+  amend(changes: Partial<Pick<ClusterRecord, 'release' | 'keep' | 'attached' | 'options'>>): void {
+    this.record = { ...this.record, ...changes };
+    this.folder.write(this.record);
+  }
+
+  /** The run that created the cluster has ended, one way or another. Resolves with whether the cluster lives on. */
+  async detach(): Promise<boolean> {
+    if (this.record.keep === 'never' || this.destroyed) await this.destroy();
+    else this.amend({ attached: false });
+    return !this.destroyed;
+  }
+
+  destroy(): Promise<void> {
+    return (this.destroyed ??= this.tearDown());
+  }
+
+  // The data is about to go, so there is nothing to shut down gracefully for.
+  private async tearDown(): Promise<void> {
+    const components = [this.etcd, ...this.members.values()].flatMap(
+      (holder): Component | [] => holder?.component ?? [],
+    );
+    await Promise.all([this.nodes?.destroy(), ...components.map((component) => component.stop('SIGKILL'))]);
+    await sweep(this.folder);
+  }
+
+  private async newMember(name: string): Promise<Member> {
+    const { folder, balancer, onCrash } = this;
+    const port = await reservePort();
+    if (name in CONTROLLER_FLAGS) {
+      return new Member(folder, name, {
+        program: name,
+        port,
+        flags: CONTROLLER_FLAGS[name as ControllerName](folder, port),
+        onCrash,
+      });
+    }
+    const flags = apiServerFlags(folder, port, this.requireEtcd().setup.port);
+    const rotation = { onReady: () => balancer.add(port), onLeave: () => balancer.remove(port) };
+    return new Member(folder, name, { program: 'kube-apiserver', port, flags, onCrash, ...rotation });
+  }
+
+  private requireEtcd(): Etcd {
+    if (!this.etcd) throw new Error('the cluster was never started');
+    return this.etcd;
+  }
+}

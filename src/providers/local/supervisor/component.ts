@@ -1,0 +1,104 @@
+import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
+import { closeSync, fstatSync, openSync, readFileSync, writeSync } from 'node:fs';
+import { messageOf } from '../../../errors.js';
+import { sleep } from '../../../executor/time.js';
+import { SECOND } from '../../../input/duration.js';
+import { shellCommand } from '../../../input/quote.js';
+import { findOnPath } from '../../findProgram.js';
+import { logExcerpt } from './logExcerpt.js';
+
+export interface Launch {
+  name: string;
+  release: string;
+  command: string[];
+  logFile: string;
+  /** Rejects with the reason while the component is not ready. */
+  probe: () => Promise<unknown>;
+  onReady?: () => void;
+  /** It is being stopped, or has ended. */
+  onLeave?: () => void;
+  /** It ended though nobody stopped it. */
+  onCrash: (status: ComponentStatus) => void;
+}
+
+export interface ComponentStatus {
+  name: string;
+  release: string;
+  state: 'starting' | 'ready' | 'stopped' | 'crashed';
+  /** Why it is not ready, or how it ended. */
+  detail: string;
+  logs: string[];
+}
+
+const PROBE_INTERVAL_MS = 40;
+const STOP_GRACE_MS = 15 * SECOND;
+
+// With this prefix the kernel ends a component when the supervisor dies, even by SIGKILL.
+const setpriv = findOnPath('setpriv');
+const TETHER =
+  setpriv && spawnSync(setpriv, ['--pdeathsig', 'KILL', 'true']).status === 0 ? [setpriv, '--pdeathsig', 'KILL'] : [];
+
+/** One run of one program, from its start to its end. */
+export class Component {
+  /** Resolves once it is no longer starting. */
+  readonly started: Promise<void>;
+  private readonly ended: Promise<void>;
+  private readonly child: ChildProcess;
+  private readonly logStart: number;
+  private state: ComponentStatus['state'] = 'starting';
+  private detail = 'it has not answered yet';
+
+  constructor(readonly launch: Launch) {
+    const log = openSync(launch.logFile, 'a');
+    writeSync(log, `--- ${new Date().toISOString()} ${shellCommand(launch.command)}\n`);
+    this.logStart = fstatSync(log).size;
+    const [program = '', ...args] = [...TETHER, ...launch.command];
+    this.child = spawn(program, args, { stdio: ['ignore', log, log] });
+    closeSync(log);
+    this.ended = new Promise<string>((resolve) => {
+      this.child.on('error', (error) => resolve(`could not be started (${error.message})`));
+      this.child.on('exit', (code, signal) =>
+        resolve(signal ? `was killed by ${signal}` : `exited with status ${code}`),
+      );
+    }).then((how) => this.onEnd(how));
+    this.started = Promise.race([this.probeUntilReady(), this.ended]);
+  }
+
+  get isRunning(): boolean {
+    return this.state === 'starting' || this.state === 'ready';
+  }
+
+  status(): ComponentStatus {
+    const { name, release, logFile } = this.launch;
+    const logs = this.state === 'ready' ? [] : logExcerpt(readFileSync(logFile).subarray(this.logStart).toString());
+    return { name, release, state: this.state, detail: this.detail, logs };
+  }
+
+  async stop(signal: 'SIGTERM' | 'SIGKILL' = 'SIGTERM'): Promise<void> {
+    if (this.isRunning) this.launch.onLeave?.();
+    [this.state, this.detail] = ['stopped', 'it was stopped'];
+    this.child.kill(signal);
+    const timer = setTimeout(() => this.child.kill('SIGKILL'), STOP_GRACE_MS);
+    await this.ended.finally(() => clearTimeout(timer));
+  }
+
+  private async probeUntilReady(): Promise<void> {
+    for (;;) {
+      const problem = await this.launch.probe().then(() => undefined, messageOf);
+      if (this.state !== 'starting') return;
+      this.detail = problem ?? '';
+      if (problem === undefined) break;
+      await sleep(PROBE_INTERVAL_MS);
+    }
+    this.state = 'ready';
+    this.launch.onReady?.();
+  }
+
+  private onEnd(how: string): void {
+    if (!this.isRunning) return;
+    this.detail = this.state === 'starting' ? `${how} before it was ready` : how;
+    this.state = 'crashed';
+    this.launch.onLeave?.();
+    this.launch.onCrash(this.status());
+  }
+}

@@ -1,0 +1,99 @@
+import { join } from 'node:path';
+import { messageOf } from '../../../errors.js';
+import { statusOf } from '../../../kube/apiError.js';
+import { Kube, type ServerVersion } from '../../../kube/client.js';
+import type { ClusterFolder } from '../folder.js';
+import { Component, type ComponentStatus, type Launch } from './component.js';
+import { type Flags, localUrl, toArguments } from './flags.js';
+
+/** Which programs a member is to run, and how. */
+export interface MemberSpec {
+  release: string;
+  programs: string;
+  flags: string[];
+}
+
+/** What a member says of itself when asked. */
+export interface MemberReport extends ComponentStatus {
+  version?: string;
+  /** The minor that an API server behaves as, such as `1.33`. */
+  behavesAs?: string;
+}
+
+const PROBE_TIMEOUT_MS = 5000;
+
+/** One place in the control plane, such as `kube-apiserver-1`, whose program is swapped over time. */
+export class Member {
+  component?: Component;
+  private spec?: MemberSpec;
+  private readonly client: Kube;
+
+  constructor(
+    private readonly folder: ClusterFolder,
+    readonly name: string,
+    private readonly place: { program: string; port: number; flags: Flags } & Pick<
+      Launch,
+      'onReady' | 'onLeave' | 'onCrash'
+    >,
+  ) {
+    this.client = Kube.connect(folder.connection(localUrl(place.port)));
+  }
+
+  get isApiServer(): boolean {
+    return this.place.program === 'kube-apiserver';
+  }
+
+  /** Stops what runs here and starts this instead, unless it is running already. */
+  async run(spec: MemberSpec): Promise<void> {
+    if (this.component?.isRunning && JSON.stringify(spec) === JSON.stringify(this.spec)) return;
+    await this.component?.stop();
+    this.spec = spec;
+    const { program, flags, onReady, onLeave, onCrash } = this.place;
+    this.component = new Component({
+      name: this.name,
+      release: spec.release,
+      command: [join(spec.programs, program), ...toArguments(flags), ...spec.flags],
+      logFile: this.folder.file('logs', `${this.name}.log`),
+      probe: () => this.probe(),
+      onReady,
+      onLeave,
+      onCrash,
+    });
+  }
+
+  async report(): Promise<MemberReport | undefined> {
+    const status = this.component?.status();
+    if (status?.state !== 'ready') return status;
+    try {
+      await this.probe();
+      return { ...status, ...(this.isApiServer ? await this.askVersion() : await this.askMetrics()) };
+    } catch (error) {
+      return { ...status, detail: messageOf(error) };
+    }
+  }
+
+  private async probe(): Promise<void> {
+    const path = this.isApiServer ? '/readyz' : '/healthz';
+    await this.client.text({ path, timeoutMs: PROBE_TIMEOUT_MS, once: true }).catch((error: unknown) => {
+      const failing = statusOf(error)?.message.match(/(?<=\[-\])\S+/g);
+      throw new Error(failing ? `${path} fails on ${failing.join(', ')}` : messageOf(error));
+    });
+  }
+
+  private async askVersion(): Promise<Pick<MemberReport, 'version' | 'behavesAs'>> {
+    const said = await this.client.json<ServerVersion & { major: string; minor: string }>({
+      path: '/version',
+      timeoutMs: PROBE_TIMEOUT_MS,
+    });
+    // Before 1.33 there are no emulation fields, and `minor` itself is the emulated one.
+    return {
+      version: said.gitVersion,
+      behavesAs: `${said.emulationMajor ?? said.major}.${parseInt(said.emulationMinor ?? said.minor)}`,
+    };
+  }
+
+  private async askMetrics(): Promise<Pick<MemberReport, 'version'>> {
+    const metrics = await this.client.text({ path: '/metrics', accept: 'text/plain', timeoutMs: PROBE_TIMEOUT_MS });
+    return { version: /^kubernetes_build_info\{.*git_version="([^"]+)"/m.exec(metrics)?.[1] };
+  }
+}

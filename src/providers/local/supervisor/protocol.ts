@@ -1,0 +1,34 @@
+import type { ClusterRecord } from '../folder.js';
+import type { Cluster } from './cluster.js';
+
+/** The first line on the supervisor's standard input. The input then stays open for as long as the run lives. */
+export interface Charter {
+  folder: string;
+  record: Omit<ClusterRecord, 'control'>;
+}
+
+/** Its one line of answer. */
+export type Greeting = { claimed: boolean } | { error: string };
+
+export const METHODS = [
+  'boot',
+  'runMember',
+  'awaitStart',
+  'runNode',
+  'resyncNodes',
+  'snapshot',
+  'restore',
+  'layout',
+  'report',
+  'nextCrash',
+  'amend',
+  'destroy',
+] as const satisfies readonly (keyof Cluster)[];
+
+export type Method = (typeof METHODS)[number];
+
+export interface Reply {
+  result?: unknown;
+  error?: string;
+  transient?: boolean;
+}
