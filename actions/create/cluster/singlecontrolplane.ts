@@ -1,0 +1,3 @@
+import { createClusterAction } from '../../../src/plan/clusterActions.js';
+
+export default createClusterAction('singlecontrolplane', 'Creates a cluster with one control-plane member');

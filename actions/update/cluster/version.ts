@@ -1,0 +1,3 @@
+import { updateClusterAction } from '../../../src/plan/clusterActions.js';
+
+export default updateClusterAction(undefined, 'Moves the cluster to the update release, as far as the rules allow');

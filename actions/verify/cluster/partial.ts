@@ -1,0 +1,15 @@
+import { InputError } from '../../../src/errors.js';
+import { defineAction } from '../../../src/plan/action.js';
+import { verifyRelease } from '../../../src/plan/clusterActions.js';
+import { PARTIAL_UPDATE } from '../../../src/providers/capability.js';
+
+export default defineAction({
+  description: 'Waits until exactly the parts before the stopping point are at the update release',
+  needs: [PARTIAL_UPDATE.name],
+  plan({ itinerary }) {
+    const change = itinerary.lastChange();
+    if (!change?.stopAfter) throw new InputError('`verify cluster partial` must follow `update cluster partial`');
+    return change;
+  },
+  run: (context, change) => verifyRelease(context, { release: change.to, change }),
+});

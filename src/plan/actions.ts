@@ -1,0 +1,44 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { InputError } from '../errors.js';
+import { didYouMean } from '../input/nearest.js';
+import { codeExtension, codeRoot } from '../paths.js';
+import type { ActionDefinition } from './action.js';
+
+const folder = join(codeRoot, 'actions');
+
+/** `verify/cluster/created` and `verify  cluster created` both give `verify cluster created`. */
+export function actionName(words: string): string {
+  return words
+    .split(/[\s/\\]+/)
+    .filter(Boolean)
+    .join(' ');
+}
+
+/** The actions: every file under `actions/`, named by its path, and the user's own. */
+export class Actions {
+  private readonly builtIn = readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((file) => file.endsWith(codeExtension))
+    .map((file) => actionName(file.slice(0, -codeExtension.length)));
+  private readonly own: Map<string, ActionDefinition>;
+
+  constructor(own: Readonly<Record<string, ActionDefinition>> = {}) {
+    this.own = new Map(Object.entries(own).map(([words, definition]) => [actionName(words), definition]));
+    const taken = this.builtIn.find((name) => this.own.has(name));
+    if (taken) throw new InputError(`the action "${taken}" is built in; give yours another name`);
+  }
+
+  names(): string[] {
+    return [...this.builtIn, ...this.own.keys()].sort();
+  }
+
+  async load(name: string, where?: string): Promise<ActionDefinition> {
+    const own = this.own.get(name);
+    if (own) return own;
+    if (!this.builtIn.includes(name))
+      throw new InputError(`unknown action "${name}"${didYouMean(name, this.names())}`, where);
+    const file = join(folder, ...name.split(' ')) + codeExtension;
+    return ((await import(pathToFileURL(file).href)) as { default: ActionDefinition }).default;
+  }
+}

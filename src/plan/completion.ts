@@ -1,0 +1,81 @@
+import { InputError } from '../errors.js';
+import { isChanged, type ResolvedSettings } from '../settings/resolve.js';
+import { type SettingName, SETTINGS } from '../settings/table.js';
+import { type Plan, type PlanStep, type StepGroup, writtenSteps } from './load.js';
+
+type Entry = PlanStep | StepGroup;
+
+const RECORD = 'record cluster state';
+const COMPARE = 'verify cluster intact';
+
+const isChange = (entry: Entry): boolean =>
+  'each' in entry
+    ? entry.steps.some(isChange)
+    : /^(update cluster|rollback cluster)/.test(entry.action) && !entry.expect;
+const isAction = (entry: Entry | undefined, pattern: RegExp): boolean =>
+  entry !== undefined && 'action' in entry && pattern.test(entry.action);
+
+/**
+ * A setting that asks for a check must never be ignored. When a plan lacks the steps that `--manifests`,
+ * `--upgraded-manifests`, `--soak` or `--max-outage` act through, they are put in around its changes.
+ */
+export function completePlan(plan: Plan, settings: ResolvedSettings): Plan {
+  const asked = (['manifests', 'upgradedManifests', 'soak', 'maxOutage'] as const).filter((name) =>
+    isChanged(settings, name),
+  );
+  const [firstAsked] = asked;
+  if (plan.standalone || !firstAsked) return plan;
+  const has = (action: string): boolean => writtenSteps(plan).some((step) => step.action === action);
+  const added = (action: string, name: SettingName): PlanStep => ({
+    action,
+    locate: () => settings.given[name]?.where ?? '',
+  });
+  const refuse = (name: SettingName, lacking: string): never => {
+    throw new InputError(
+      `--${SETTINGS[name].flag} has no effect in ${plan.name}, which has no ${lacking}`,
+      settings.given[name]?.where,
+    );
+  };
+
+  let steps = plan.steps;
+  if (!has(COMPARE)) {
+    const watchOnly = asked.find((name) => name === 'soak' || name === 'maxOutage');
+    if (watchOnly && !steps.some(isChange)) refuse(watchOnly, 'update or rollback');
+    steps = watchChanges(steps, (action) => added(action, firstAsked));
+  }
+  const insertBefore = (index: number, step: PlanStep): void => {
+    const at = isAction(steps[index - 1], new RegExp(RECORD)) ? index - 1 : index;
+    steps = steps.toSpliced(at, 0, step);
+  };
+  if (asked.includes('manifests') && !has('apply user manifests')) {
+    if (!steps.some(isChange)) refuse('manifests', 'update and no step `apply user manifests`');
+    insertBefore(steps.findIndex(isChange), added('apply user manifests', 'manifests'));
+  }
+  if (asked.includes('upgradedManifests') && !has('apply upgraded manifests')) {
+    const rollback = steps.findIndex((entry) => isAction(entry, /^rollback cluster/));
+    if (rollback < 0) refuse('upgradedManifests', 'rollback and no step `apply upgraded manifests`');
+    insertBefore(rollback, added('apply upgraded manifests', 'upgradedManifests'));
+  }
+  return { ...plan, steps };
+}
+
+function watchChanges<E extends Entry>(entries: readonly E[], added: (action: string) => PlanStep): (E | PlanStep)[] {
+  const result: (E | PlanStep)[] = [];
+  let open = false;
+  for (const entry of entries) {
+    if (open && !isAction(entry, /^verify (cluster|master|worker) (?!deleted)/)) {
+      result.push(added(COMPARE));
+      open = false;
+    }
+    if ('each' in entry) {
+      result.push({ ...entry, steps: watchChanges(entry.steps, added) });
+      continue;
+    }
+    if (isChange(entry)) {
+      result.push(added(RECORD));
+      open = true;
+    }
+    result.push(entry);
+  }
+  return open ? [...result, added(COMPARE)] : result;
+}

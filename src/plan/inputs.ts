@@ -1,0 +1,44 @@
+import { InputError } from '../errors.js';
+import { parseWith, strictObject } from '../input/schema.js';
+import type { KeyPath } from '../input/yaml.js';
+import { isRecord } from '../kube/types.js';
+import type { ActionDefinition } from './action.js';
+import type { PlanStep } from './load.js';
+
+export type Lookup = (name: string) => Promise<string | undefined>;
+
+const REFERENCE = /\$(\$?)\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
+
+/** Expands `${NAME}` and `${NAME:-default}` in a step's `with`, and parses it. `$${NAME}` stays as `${NAME}`. */
+export async function parseInputs(
+  step: PlanStep,
+  action: ActionDefinition,
+  lookup: Lookup,
+): Promise<Record<string, unknown>> {
+  const locate = (path: KeyPath = []): string => step.locate(['with', ...path]);
+  const expand = async (value: unknown, path: KeyPath): Promise<unknown> => {
+    if (typeof value === 'string') return expandText(value, lookup, locate(path));
+    if (Array.isArray(value)) return Promise.all(value.map((item, index) => expand(item, [...path, index])));
+    if (!isRecord(value)) return value;
+    const entries = Object.entries(value).map(
+      async ([key, item]) => [key, await expand(item, [...path, key])] as const,
+    );
+    return Object.fromEntries(await Promise.all(entries));
+  };
+  return parseWith(strictObject(action.inputs ?? {}), { value: await expand(step.with ?? {}, []), locate });
+}
+
+export function usesVariables(step: PlanStep): boolean {
+  return JSON.stringify(step.with ?? {}).search(REFERENCE) >= 0;
+}
+
+async function expandText(text: string, lookup: Lookup, where: string): Promise<string> {
+  const values = new Map<string, string | undefined>();
+  for (const [, escaped, name = ''] of text.matchAll(REFERENCE)) if (!escaped) values.set(name, await lookup(name));
+  return text.replace(REFERENCE, (whole, escaped: string, name: string, fallback: string | undefined) => {
+    const value = escaped ? whole.slice(1) : (values.get(name) ?? fallback);
+    if (value === undefined)
+      throw new InputError(`the variable ${name} is not set; write $\${${name}} for the text itself`, where);
+    return value;
+  });
+}

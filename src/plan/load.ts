@@ -1,0 +1,122 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { InputError } from '../errors.js';
+import type { AcceptEntry } from '../executor/acceptance.js';
+import { didYouMean } from '../input/nearest.js';
+import { parseWith, strictObject, subdocument } from '../input/schema.js';
+import { readText } from '../input/text.js';
+import { parseYaml, parseYamlDocuments, type YamlDocument } from '../input/yaml.js';
+import { packageRoot } from '../paths.js';
+import { type GivenSettings, givenSettings } from '../settings/resolve.js';
+import { actionName } from './actions.js';
+import { acceptSchema, planSchema, type StepFields } from './schema.js';
+
+const builtInFolder = join(packageRoot, 'plans');
+
+export interface PlanStep extends StepFields {
+  locate: YamlDocument['locate'];
+}
+
+/** Steps that are repeated for each minor on the way to the update release. */
+export interface StepGroup {
+  each: 'minor';
+  steps: PlanStep[];
+  locate: YamlDocument['locate'];
+}
+
+export interface Plan {
+  name: string;
+  description: string;
+  /** The words after `kubecnfm` that run it. */
+  invocation: string[];
+  /** What relative paths in it are relative to. */
+  folder: string;
+  /** What it says, without layout or comments, to tell whether it has changed. */
+  content: string;
+  defaults: GivenSettings;
+  steps: (PlanStep | StepGroup)[];
+  finally: PlanStep[];
+  accept: AcceptEntry[];
+  /** It is one action, run by itself. */
+  standalone?: boolean;
+}
+
+export function builtInPlanNames(): string[] {
+  return readdirSync(builtInFolder)
+    .flatMap((file) => /^(.*)\.yaml$/.exec(file)?.[1] ?? [])
+    .sort();
+}
+
+export function loadPlan(nameOrFile: string): Plan {
+  const builtIn = builtInPlanNames().includes(nameOrFile);
+  if (!builtIn && !/[./\\]/.test(nameOrFile) && !existsSync(nameOrFile)) {
+    throw new InputError(`unknown plan "${nameOrFile}"${didYouMean(nameOrFile, builtInPlanNames())}`);
+  }
+  const file = builtIn ? join(builtInFolder, `${nameOrFile}.yaml`) : nameOrFile;
+  const document = parseYaml(readText(file), file);
+  const fields = parseWith(planSchema, document);
+  const folder = dirname(resolve(file));
+  const within = (...base: PropertyKey[]): YamlDocument['locate'] => subdocument(document, base, undefined).locate;
+  const toStep = (step: StepFields, ...base: PropertyKey[]): PlanStep => ({
+    ...step,
+    action: actionName(step.action),
+    locate: within(...base),
+  });
+  return {
+    name: fields.name,
+    description: fields.description ?? '',
+    invocation: ['plan', builtIn ? nameOrFile : resolve(file)],
+    folder,
+    content: JSON.stringify(document.value),
+    defaults: givenSettings(fields.settings ?? {}, (key) => document.locate(['settings', key]), folder),
+    steps: fields.steps.map((entry, index) =>
+      'each' in entry
+        ? {
+            ...entry,
+            steps: entry.steps.map((step, inner) => toStep(step, 'steps', index, 'steps', inner)),
+            locate: within('steps', index),
+          }
+        : toStep(entry, 'steps', index),
+    ),
+    finally: fields.finally.map((step, index) => toStep(step, 'finally', index)),
+    accept: fields.accept.map((entry, index) => ({ ...entry, where: document.locate(['accept', index]) })),
+  };
+}
+
+/** The plan of `kubecnfm action`. */
+export function planOfAction(
+  words: string,
+  inputs: Record<string, unknown>,
+  timeout: number | undefined,
+  invocation: string[],
+): Plan {
+  const action = actionName(words);
+  return {
+    name: action.replaceAll(' ', '-'),
+    description: '',
+    invocation,
+    folder: process.cwd(),
+    content: action,
+    defaults: {},
+    steps: [{ action, with: inputs, timeout, locate: () => '' }],
+    finally: [],
+    accept: [],
+    standalone: true,
+  };
+}
+
+/** The file holds a list of entries, by itself or under `accept` as in a plan. */
+export function loadAcceptFile(file: string): AcceptEntry[] {
+  const [document] = parseYamlDocuments(readText(file), file);
+  if (!document) return [];
+  const bare = Array.isArray(document.value);
+  const entries = bare
+    ? parseWith(acceptSchema, document)
+    : parseWith(strictObject({ accept: acceptSchema }), document).accept;
+  return entries.map((entry, index) => ({ ...entry, where: document.locate(bare ? [index] : ['accept', index]) }));
+}
+
+/** Every step as written, with groups opened. */
+export function writtenSteps(plan: Plan): PlanStep[] {
+  return [...plan.steps.flatMap((entry) => ('each' in entry ? entry.steps : entry)), ...plan.finally];
+}

@@ -1,0 +1,69 @@
+import { InputError } from '../errors.js';
+import { didYouMean } from '../input/nearest.js';
+import { MINUTE } from '../input/duration.js';
+import { capabilitiesOf, CONTAINERS, METHOD_CAPABILITIES } from '../providers/capability.js';
+import type { Provider, ProviderDefinition } from '../providers/provider.js';
+import { isChanged, type ResolvedSettings } from '../settings/resolve.js';
+import { SETTING_NAMES, type SettingName, SETTINGS } from '../settings/table.js';
+import type { ActionDefinition } from './action.js';
+import type { Actions } from './actions.js';
+import type { PlanStep } from './load.js';
+
+const DEFAULT_TIMEOUT_MS = 5 * MINUTE;
+
+export function appliesTo(provider: ProviderDefinition, name: SettingName): boolean {
+  return !SETTINGS[name].byProvider || (provider.honours?.includes(name) ?? false);
+}
+
+export function refuseUnhonoured(provider: ProviderDefinition, settings: ResolvedSettings): void {
+  const name = SETTING_NAMES.find((candidate) => isChanged(settings, candidate) && !appliesTo(provider, candidate));
+  if (!name) return;
+  const message = `the ${settings.values.provider} provider cannot honour --${SETTINGS[name].flag}`;
+  throw new InputError(message, settings.given[name]?.where);
+}
+
+export function timeoutOf(step: PlanStep, action: ActionDefinition, provider: Provider): number {
+  return step.timeout ?? provider.timeoutOf?.(step.action) ?? action.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+}
+
+/** A mistyped capability would turn its step off for good, without anyone noticing. */
+export async function checkRequires(
+  step: PlanStep,
+  action: ActionDefinition,
+  provider: Provider,
+  actions: Actions,
+): Promise<void> {
+  const known = new Set([
+    ...METHOD_CAPABILITIES,
+    CONTAINERS.name,
+    ...Object.keys(provider.offers ?? {}),
+    ...(action.needs ?? []),
+  ]);
+  for (const name of [step.requires ?? []].flat()) {
+    if (known.has(name)) continue;
+    for (const other of actions.names()) (await actions.load(other)).needs?.forEach((need) => known.add(need));
+    if (!known.has(name))
+      throw new InputError(`unknown capability "${name}"${didYouMean(name, known)}`, step.locate(['requires']));
+  }
+}
+
+/** Why the step is to be reported as unsupported, if it is. Throws if the plan cannot do without it. */
+export function unsupportedReason(
+  step: PlanStep,
+  action: ActionDefinition,
+  provider: Provider,
+  providerName: string,
+): string | undefined {
+  const offered = capabilitiesOf(provider);
+  const lacking = (names: readonly string[]): string => names.filter((name) => !offered.includes(name)).join(', ');
+  const optional = lacking([step.requires ?? []].flat());
+  const missing = optional || lacking(action.needs ?? []);
+  if (!missing) return undefined;
+  const reason = `the ${providerName} provider lacks: ${missing}`;
+  // Without its update or rollback a plan would test nothing, and doing nothing never passes.
+  const essential = action.needs?.some((need) => need === 'update' || need === 'rollback');
+  if (optional && !essential) return reason;
+  const hint =
+    essential || !step.locate() ? '' : `; add \`requires: [${missing}]\` to have the step reported as unsupported`;
+  throw new InputError(`\`${step.action}\` is unsupported: ${reason}${hint}`, step.locate(['action']));
+}
