@@ -1,0 +1,5 @@
+#!/usr/bin/env -S node --
+// Without the `--`, Node takes `--env-file` for itself.
+import { main } from '../cli/main.js';
+
+await main('kubecnfm');

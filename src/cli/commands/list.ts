@@ -1,0 +1,52 @@
+import { Argument, type Command } from 'commander';
+import type { Environment } from '../../run/session.js';
+import { EXIT } from '../exit.js';
+import { sourcesOf, withSettings } from '../options.js';
+import { printResult, table } from '../output.js';
+
+interface Listing {
+  columns: string[];
+  items: object[];
+}
+
+const LISTINGS = {
+  async plans(): Promise<Listing> {
+    const { builtInPlanNames, loadPlan } = await import('../../plan/load.js');
+    const items = builtInPlanNames().map((name) => ({ name, description: loadPlan(name).description }));
+    return { columns: ['name', 'description'], items };
+  },
+  async actions({ actions }: Environment): Promise<Listing> {
+    const describe = async (name: string): Promise<object> => {
+      const { description, inputs = {}, needs = [] } = await actions.load(name);
+      return { name, description, inputs: Object.keys(inputs), needs };
+    };
+    return { columns: ['name', 'description', 'inputs'], items: await Promise.all(actions.names().map(describe)) };
+  },
+  async clusters({ providers, settings: { values, given } }: Environment): Promise<Listing> {
+    const provider = await providers.load(values.provider, given.provider?.where);
+    return {
+      columns: ['id', 'provider', 'state', 'release', 'createdAt', 'kubeconfig'],
+      items: (await provider.clusters?.(values)) ?? [],
+    };
+  },
+};
+
+export function listCommand(program: Command): void {
+  const command = program
+    .command('list')
+    .description('List plans, actions or clusters')
+    .addArgument(new Argument('<what>').choices(Object.keys(LISTINGS)));
+  withSettings(command).action(async (what: keyof typeof LISTINGS) => {
+    const { openEnvironment } = await import('../../run/session.js');
+    const environment = await openEnvironment(sourcesOf(command));
+    const { columns, items } = await LISTINGS[what](environment);
+    const cells = (item: object): string[] =>
+      columns.map((column) => [(item as Record<string, string | string[]>)[column] ?? ''].flat().join(', '));
+    printResult(
+      items,
+      () => table([columns.map((column) => column.toUpperCase()), ...items.map(cells)]),
+      environment.settings.values.logFormat,
+    );
+    process.exitCode = EXIT.passed;
+  });
+}

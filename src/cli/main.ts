@@ -1,0 +1,43 @@
+import { Command, CommanderError } from 'commander';
+import { messageOf } from '../errors.js';
+import { packageVersion } from '../paths.js';
+import { actionCommand } from './commands/action.js';
+import { listCommand } from './commands/list.js';
+import { planCommand } from './commands/plan.js';
+import { validateCommand } from './commands/validate.js';
+import { versionCommand } from './commands/version.js';
+import { EXIT, exitStatusOfError } from './exit.js';
+import { printMessage } from './output.js';
+
+// A command imports what it needs only when it runs, so that the others start quickly.
+const COMMANDS = [planCommand, actionCommand, listCommand, validateCommand, versionCommand];
+
+export async function main(name: string): Promise<void> {
+  // A reader that goes away, as `head` does, must not end a run before it has cleaned up.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+  // Node's own status for a crash is 1, which would blame the cluster.
+  process.on('uncaughtException', (error) => {
+    printMessage(`${name}: internal error: ${error.stack ?? messageOf(error)}`);
+    process.exit(EXIT.error);
+  });
+  // Each command sets its status when it is done, so one that stops short cannot pass.
+  process.exitCode = EXIT.error;
+
+  const program = new Command(name)
+    .description('Tests whether a Kubernetes cluster can go from one release to another and back, and what it loses.')
+    .version(packageVersion())
+    .exitOverride();
+  for (const register of COMMANDS) register(program);
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.passed : EXIT.badInput;
+    else {
+      printMessage(`${name}: ${messageOf(error)}`);
+      process.exitCode = exitStatusOfError(error);
+    }
+  }
+  // Something that an abandoned action left open must not keep a finished run alive.
+  for (const stream of [process.stdout, process.stderr]) await new Promise((flushed) => stream.write('', flushed));
+  process.exit();
+}

@@ -1,0 +1,3 @@
+export function renderJson(report: object): string {
+  return `${JSON.stringify(report, null, 2)}\n`;
+}

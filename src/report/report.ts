@@ -1,0 +1,100 @@
+import type { Check, Finding, JournalEvent, RunHeader, RunStatus, StepOutline, StepResult } from '../journal/events.js';
+
+export interface StepReport extends StepOutline, StepResult {
+  startedAt: string | null;
+  durationMs: number;
+}
+
+export interface Report extends Omit<RunHeader, 'steps'> {
+  status: RunStatus;
+  /** What decided the status, unless the run passed. */
+  message: string;
+  startedAt: string;
+  durationMs: number;
+  warnings: string[];
+  steps: StepReport[];
+  checks: Check[];
+  findings: Finding[];
+  /** When each component and node was first seen at each version. */
+  versions: { time: string; component: string; version: string }[];
+}
+
+const CUT_OFF = 'the journal ends before the run did, so the run was killed or is still going';
+
+/** Folds a journal into its report. A run whose journal has no end never counts as passed. */
+export function buildReport(allEvents: readonly JournalEvent[]): Report {
+  const start = allEvents.findIndex(({ type }) => type === 'run-started');
+  const events = allEvents.slice(start);
+  const [header] = ofType(events, 'run-started');
+  if (!header) throw new Error('the journal has no run-started event');
+  const end = ofType(events, 'run-ended').at(-1);
+  const lastTime = events.at(-1)?.time ?? header.time;
+  const {
+    schemaVersion,
+    harnessVersion,
+    runId,
+    plan,
+    description,
+    provider,
+    clusterId,
+    releases,
+    releaseNotes,
+    repro,
+  } = header;
+  return {
+    schemaVersion,
+    harnessVersion,
+    runId,
+    plan,
+    description,
+    provider,
+    clusterId,
+    status: end?.status ?? 'interrupted',
+    message: end?.message ?? CUT_OFF,
+    startedAt: header.time,
+    durationMs: between(header.time, lastTime),
+    releases,
+    releaseNotes,
+    notes: [...new Set([...header.notes, ...ofType(events, 'note').map(({ message }) => message)])],
+    warnings: [...new Set(ofType(events, 'log').flatMap(({ level, message }) => (level === 'warning' ? message : [])))],
+    steps: header.steps.map((outline) => stepReport(outline, events, lastTime)),
+    checks: ofType(events, 'check').map(({ check }) => check),
+    findings: ofType(events, 'finding').map(({ finding }) => finding),
+    versions: versionChanges(events),
+    repro,
+  };
+}
+
+function ofType<Type extends JournalEvent['type']>(
+  events: readonly JournalEvent[],
+  type: Type,
+): Extract<JournalEvent, { type: Type }>[] {
+  return events.filter((event): event is Extract<JournalEvent, { type: Type }> => event.type === type);
+}
+
+function between(from: string, to: string): number {
+  return Math.max(0, Date.parse(to) - Date.parse(from));
+}
+
+function stepReport(outline: StepOutline, events: readonly JournalEvent[], lastTime: string): StepReport {
+  const started = ofType(events, 'step-started').findLast(({ step }) => step === outline.id);
+  const ended = ofType(events, 'step-ended').findLast(({ step }) => step === outline.id);
+  return {
+    ...outline,
+    status: ended?.status ?? (started ? 'interrupted' : 'skipped'),
+    startedAt: started?.time ?? null,
+    durationMs: started ? between(started.time, ended?.time ?? lastTime) : 0,
+    attempts: ended?.attempts ?? (started ? 1 : 0),
+    message: ended?.message ?? CUT_OFF,
+    ...(ended?.observed && { observed: ended.observed }),
+  };
+}
+
+function versionChanges(events: readonly JournalEvent[]): Report['versions'] {
+  const latest = new Map<string, string>();
+  return ofType(events, 'version').flatMap(({ time, component, version }) => {
+    if (latest.get(component) === version) return [];
+    latest.set(component, version);
+    return { time, component, version };
+  });
+}

@@ -1,0 +1,72 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { messageOf } from '../errors.js';
+import type { Step } from '../executor/step.js';
+import { withDeadline } from '../executor/time.js';
+import { formatDuration, SECOND } from '../input/duration.js';
+import { REDACTED } from '../journal/redactor.js';
+import type { Kube } from '../kube/client.js';
+import { EVENTS, NODES, PODS } from '../kube/resources.js';
+import { isRecord, type KubeObject, type Resource } from '../kube/types.js';
+import { looksSecret } from '../settings/variables.js';
+import type { ClusterAccess } from './access.js';
+import type { Session } from './session.js';
+
+// A broken cluster must not hold up its own deletion for long.
+const BUDGET_MS = 20 * SECOND;
+
+/** Saves what explains a failure while the cluster still exists. What cannot be had is listed in `missing.txt`. */
+export async function saveDiagnostics(
+  { provider, journal }: Session,
+  access: ClusterAccess,
+  runFolder: string,
+): Promise<void> {
+  const folder = join(runFolder, 'diagnostics');
+  mkdirSync(folder, { recursive: true });
+  const save = (name: string, content: string): void =>
+    writeFileSync(join(folder, basename(name)), journal.redactor.text(content));
+  const missing: string[] = [];
+  const collect = (what: string, work: (signal: AbortSignal) => Promise<void>): Promise<unknown> =>
+    withDeadline(BUDGET_MS, () => new Error(`no answer in ${formatDuration(BUDGET_MS)}`), work).catch(
+      (error: unknown) => missing.push(`${what}: ${messageOf(error)}\n`),
+    );
+  const dump = async (kube: Kube, resource: Resource<KubeObject>): Promise<void> => {
+    const items = await kube
+      .list(resource)
+      .catch((error: unknown) => void missing.push(`${resource.plural}: ${messageOf(error)}\n`));
+    if (items)
+      save(`${resource.plural}.json`, JSON.stringify({ apiVersion: 'v1', kind: 'List', items }, withoutClutter, 2));
+  };
+  await Promise.all([
+    collect("the provider's logs", async (signal) => {
+      for (const [name, content] of Object.entries((await provider.diagnostics?.(signal)) ?? {})) save(name, content);
+    }),
+    collect('events, nodes and pods', async (signal) => {
+      const kube = await access.kube(silentStep(signal));
+      await Promise.all([EVENTS, NODES, PODS].map((resource) => dump(kube, resource)));
+    }),
+  ]);
+  if (missing.length) save('missing.txt', missing.join(''));
+}
+
+function withoutClutter(key: string, value: unknown): unknown {
+  if (key === 'managedFields' || key === 'kubectl.kubernetes.io/last-applied-configuration') return undefined;
+  const isSecretVariable =
+    isRecord(value) && typeof value.name === 'string' && 'value' in value && looksSecret(value.name);
+  return isSecretVariable ? { ...value, value: REDACTED } : value;
+}
+
+/** Stands in where a provider is called outside any step. */
+export function silentStep(signal: AbortSignal): Step {
+  const ignore = (): void => undefined;
+  return {
+    id: '',
+    signal,
+    intervalMs: SECOND,
+    waiting: ignore,
+    log: ignore,
+    check: ignore,
+    sawVersion: ignore,
+    finding: (found) => ({ step: '', ...found }),
+  };
+}

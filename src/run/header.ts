@@ -1,0 +1,77 @@
+import { join } from 'node:path';
+import { type RunHeader, SCHEMA_VERSION } from '../journal/events.js';
+import { holdsCredential } from '../journal/redactor.js';
+import { packageVersion } from '../paths.js';
+import { appliesTo } from '../plan/support.js';
+import type { Release } from '../releases/release.js';
+import { SETTING_NAMES, SETTINGS, variableOf } from '../settings/table.js';
+import { looksSecret } from '../settings/variables.js';
+import type { Preflight } from './preflight.js';
+import type { Session } from './session.js';
+
+export function runFolder({ settings, runId }: Session): string {
+  return join(settings.values.reportsDir, runId);
+}
+
+export function runHeader(session: Session, checked: Preflight): RunHeader {
+  const { plan, provider, clusterId } = session;
+  const { created, changes, resolved } = checked.itinerary;
+  const create = created ?? changes[0]?.from ?? resolved.create;
+  const update = changes.findLast(({ kind }) => kind === 'update')?.to ?? resolved.update;
+  const involved = [create, update, ...changes.map(({ to }) => to)];
+  const uncompared =
+    changes.length > 0 && !plan.standalone && !checked.intent.actions.includes('verify cluster intact');
+  const ofExistingCluster = !created && session.settings.values.tenantCluster ? ['-c', clusterId] : [];
+  return {
+    schemaVersion: SCHEMA_VERSION,
+    harnessVersion: packageVersion(),
+    runId: session.runId,
+    plan: plan.name,
+    description: plan.description,
+    provider: session.settings.values.provider,
+    clusterId,
+    releases: { create: create?.version, update: update?.version },
+    releaseNotes: Object.fromEntries(
+      involved.flatMap((release) => (release?.notes ? [[release.version, release.notes]] : [])),
+    ),
+    notes: [
+      ...(provider.notes ?? []),
+      ...(uncompared
+        ? ['This plan has no `verify cluster intact` step, so it does not look for what a change loses.']
+        : []),
+    ],
+    steps: checked.steps.map(({ id, action, phase, timeoutMs }) => ({ id, action, phase, timeoutMs })),
+    repro: {
+      env: reproVariables(session, checked),
+      command: [
+        session.program,
+        ...plan.invocation,
+        ...ofExistingCluster,
+        '--env-file',
+        join(runFolder(session), 'repro.env'),
+      ],
+    },
+  };
+}
+
+function reproVariables(
+  { settings, definition, variables }: Session,
+  { itinerary, digest }: Preflight,
+): Record<string, string> {
+  // A bare image has a tag for its version, and only the name that the user gave finds it again.
+  const pinned = (release: Release | undefined, given: string | undefined): string | undefined =>
+    given !== undefined && given === release?.image ? given : release?.version;
+  const resolved: Record<string, string | undefined> = {
+    createRelease: pinned(itinerary.resolved.create, settings.values.createRelease),
+    updateRelease: pinned(itinerary.resolved.update, settings.values.updateRelease),
+    reproDigest: digest,
+  };
+  const ofSettings = SETTING_NAMES.filter(
+    (name) => name !== 'tenantCluster' && !SETTINGS[name].secret && appliesTo(definition, name),
+  ).map((name) => [variableOf(name), resolved[name] ?? settings.given[name]?.value ?? SETTINGS[name].default] as const);
+  const ofPlan = [...variables.used].filter(([name]) => !looksSecret(name));
+  // A value with a credential inside it, such as a URL with a password, is left for the user to set again.
+  const shareable = (entry: readonly [string, string | undefined]): entry is [string, string] =>
+    entry[1] !== undefined && !holdsCredential(entry[1]);
+  return Object.fromEntries([...ofSettings, ...ofPlan].filter(shareable));
+}

@@ -1,0 +1,61 @@
+import { InputError } from '../errors.js';
+import type { AcceptEntry } from '../executor/acceptance.js';
+import { HOUR } from '../input/duration.js';
+import { CHANGES } from '../plan/history.js';
+import { loadAcceptFile, writtenSteps } from '../plan/load.js';
+import { createsCluster, type ResolvedPlan, resolvePlan } from '../plan/resolve.js';
+import { refuseUnhonoured } from '../plan/support.js';
+import type { Intent } from '../providers/provider.js';
+import type { Session } from './session.js';
+
+export interface Preflight extends ResolvedPlan {
+  intent: Intent;
+  accept: AcceptEntry[];
+}
+
+// For fetching programs, diagnostics, and clocks that disagree.
+const EXPIRY_MARGIN_MS = HOUR;
+
+/** Everything that can be refused before a cluster exists. Throws an `InputError` for it. */
+export async function preflight(session: Session): Promise<Preflight> {
+  const { plan, provider, settings, variables } = session;
+  for (const step of writtenSteps(plan)) await session.actions.load(step.action, step.locate(['action']));
+  refuseUnhonoured(session.definition, settings);
+  const accept = [...plan.accept, ...(settings.values.accept ? loadAcceptFile(settings.values.accept) : [])];
+  if (!createsCluster(plan)) await requireCluster(session);
+  const resolved = await resolveSession(session);
+  const { steps, itinerary } = resolved;
+  session.budget.milliseconds = steps.reduce((sum, step) => sum + step.timeoutMs + step.cooldownMs, EXPIRY_MARGIN_MS);
+  const actions = steps.filter(({ unsupported }) => !unsupported).map(({ action }) => action);
+  const intent = { creates: itinerary.created, changes: itinerary.changes, actions };
+  await provider.check?.(intent);
+  if (itinerary.created && (await provider.find())) {
+    const message = `cluster ${session.clusterId} exists already, and a run never takes over a cluster; choose another id`;
+    throw new InputError(message, settings.given.tenantCluster?.where);
+  }
+  const { reproDigest } = settings.values;
+  const changed = reproDigest && reproDigest !== resolved.digest;
+  const repeatWarning = changed ? ['the plan or its manifests have changed since the run that is being repeated'] : [];
+  return { ...resolved, warnings: [...variables.strangers(), ...repeatWarning, ...resolved.warnings], intent, accept };
+}
+
+export function resolveSession(session: Session): Promise<ResolvedPlan> {
+  const hideSecret = (secret: string): void => session.journal.redactor.add(secret);
+  return resolvePlan(session.plan, { ...session, earlierChanges: session.facts.get(CHANGES), hideSecret });
+}
+
+async function requireCluster({ plan, provider, settings, clusterId, actions }: Session): Promise<void> {
+  // A provider that cannot create works on the one cluster that its settings reach, and needs no id.
+  if (!provider.create) return;
+  const definitions = await Promise.all(writtenSteps(plan).map(({ action }) => actions.load(action)));
+  if (definitions.every(({ withoutCluster }) => withoutCluster)) return;
+  if (!settings.values.tenantCluster) {
+    const subject = plan.standalone ? 'this action works on a cluster that exists' : `${plan.name} creates no cluster`;
+    throw new InputError(`${subject}; name one with -c or KUBECNFM_TENANTCLUSTER`);
+  }
+  // Deleting what is gone succeeds, so that clean-up jobs can be repeated.
+  if (plan.standalone && definitions.every(({ teardown }) => teardown)) return;
+  if (await provider.find()) return;
+  const message = `the ${settings.values.provider} provider has no cluster ${clusterId}; \`list clusters\` shows those that exist`;
+  throw new InputError(message, settings.given.tenantCluster?.where);
+}

@@ -1,0 +1,223 @@
+import { accessSync, constants, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { InputError, Interruption, messageOf } from '../errors.js';
+import { Acceptance } from '../executor/acceptance.js';
+import { execute, type Verdict } from '../executor/executor.js';
+import type { ExecutableStep } from '../executor/step.js';
+import { abortable, newController } from '../executor/time.js';
+import { shellCommand } from '../input/quote.js';
+import type { Listener, RunStatus } from '../journal/events.js';
+import { journalWriter } from '../journal/file.js';
+import type { Run } from '../plan/action.js';
+import { CREATED_BY, DELETED } from '../plan/history.js';
+import type { ResolvedStep } from '../plan/resolve.js';
+import { buildReport, type Report } from '../report/report.js';
+import { SETTINGS } from '../settings/table.js';
+import { ClusterAccess } from './access.js';
+import { saveDiagnostics } from './diagnostics.js';
+import { runFolder, runHeader } from './header.js';
+import { type Preflight, preflight } from './preflight.js';
+import type { Session } from './session.js';
+
+export interface RunControls {
+  /** Interrupts the run. Its `finally` steps still run. */
+  signal?: AbortSignal;
+  listeners?: Listener[];
+}
+
+export interface RunResult {
+  report: Report;
+  folder: string;
+}
+
+/** Runs a plan and writes its folder. Throws only before anything is created: an `InputError` for bad input. */
+export async function runSession(session: Session, controls: RunControls = {}): Promise<RunResult> {
+  const interrupt = controls.signal ?? newController().signal;
+  for (const listener of controls.listeners ?? []) session.journal.listen(listener);
+  try {
+    const checked = await abortable(preflight(session), interrupt);
+    return await new Runner(session, checked, interrupt).run();
+  } finally {
+    await session.provider.close?.();
+  }
+}
+
+class Runner {
+  private readonly folder: string;
+  private readonly access: ClusterAccess;
+  private readonly ended = newController();
+
+  constructor(
+    private readonly session: Session,
+    private readonly checked: Preflight,
+    private readonly interrupt: AbortSignal,
+  ) {
+    this.folder = runFolder(session);
+    this.access = new ClusterAccess(session.provider);
+  }
+
+  async run(): Promise<RunResult> {
+    const { journal } = this.session;
+    this.checkFolders();
+    // Loaded while the cluster works. It is not needed before the end.
+    const writer = import('../report/write.js');
+    const unprepared = await this.prepare();
+    mkdirSync(this.folder);
+    journal.listen(journalWriter(this.folder));
+    journal.emit({ type: 'run-started', ...runHeader(this.session, this.checked) });
+    for (const message of this.checked.warnings) journal.emit({ type: 'log', level: 'warning', message });
+
+    let verdict = unprepared ?? this.unrecorded({ status: 'passed', message: '' });
+    if (verdict.status === 'passed') verdict = await this.execute();
+    else this.skipAll(verdict.message);
+    this.ended.abort();
+    this.access.close();
+    verdict = this.unrecorded(await this.handOver(verdict));
+
+    const { writeReports } = await writer;
+    const ending = {
+      type: 'run-ended',
+      folder: this.folder,
+      ...(this.interrupt.reason instanceof Interruption && { signal: this.interrupt.reason.signal }),
+    } as const;
+    try {
+      const preview = { ...ending, ...journal.redactor.value(verdict), time: new Date().toISOString(), caller: '' };
+      writeReports(buildReport([...journal.events, preview]), this.folder);
+    } catch (error) {
+      verdict = withError(verdict, `the reports could not be written: ${messageOf(error)}`);
+    }
+    journal.emit({ ...ending, ...verdict });
+    return { report: buildReport(journal.events), folder: this.folder };
+  }
+
+  private checkFolders(): void {
+    const { values, given } = this.session.settings;
+    for (const name of ['reportsDir', 'output'] as const) {
+      const folder = values[name];
+      if (folder === undefined) continue;
+      try {
+        mkdirSync(folder, { recursive: true });
+        accessSync(folder, constants.W_OK);
+      } catch (error) {
+        throw new InputError(`cannot write to ${folder}: ${messageOf(error)}`, given[name]?.where);
+      }
+    }
+    if (values.output) writeFileSync(join(values.output, 'cluster-id'), this.session.clusterId);
+  }
+
+  /** A verdict if the run cannot start. It still gets a folder then, so that CI has a report to show. */
+  private async prepare(): Promise<Verdict | undefined> {
+    const { provider, journal } = this.session;
+    try {
+      await provider.prepare?.(this.checked.intent, {
+        signal: this.interrupt,
+        log: (message, level = 'info') => journal.emit({ type: 'log', level, message }),
+      });
+      return undefined;
+    } catch (error) {
+      if (this.interrupt.aborted) return { status: 'interrupted', message: messageOf(this.interrupt.reason) };
+      if (error instanceof InputError) throw error;
+      return { status: 'error', message: messageOf(error) };
+    }
+  }
+
+  private execute(): Promise<Verdict> {
+    const { journal, fault } = this.session;
+    return execute({
+      steps: this.checked.steps.map((step) => this.executable(step)),
+      journal,
+      acceptance: new Acceptance(this.checked.accept),
+      interrupt: this.interrupt,
+      fault,
+      keepReason: (status) => this.keepReason(status),
+      diagnose: () => saveDiagnostics(this.session, this.access, this.folder),
+    });
+  }
+
+  private executable({ definition, inputs, planned, ...outline }: ResolvedStep): ExecutableStep {
+    const { runId, clusterId, plan, facts, journal, provider, settings } = this.session;
+    const run: Run = {
+      id: runId,
+      clusterId,
+      folder: this.folder,
+      standalone: plan.standalone ?? false,
+      facts,
+      journal,
+      ended: this.ended.signal,
+    };
+    return {
+      ...outline,
+      // An action that the user runs by itself is meant, whatever `--keep` says.
+      teardown: outline.teardown && !(plan.standalone && outline.phase === 'steps'),
+      run: (step) => {
+        const { id, signal, intervalMs, waiting, log, finding, check, sawVersion } = step;
+        const reach = { kube: () => this.access.kube(step), kubeconfig: () => this.access.kubeconfig(step) };
+        const context = { id, signal, intervalMs, waiting, log, finding, check, sawVersion, ...reach };
+        return definition.run({ ...context, inputs, settings: settings.values, provider, run }, planned);
+      },
+    };
+  }
+
+  private keepReason(status: RunStatus): string | undefined {
+    const { keep } = this.session.settings.values;
+    if (keep === 'always' || (keep === 'on-failure' && status !== 'passed')) return `kept, as --keep ${keep} asks`;
+    return this.session.plan.standalone && status === 'passed' ? 'kept for the next command' : undefined;
+  }
+
+  private skipAll(message: string): void {
+    for (const { id, action } of this.checked.steps) {
+      this.session.journal.emit({ type: 'step-ended', step: id, action, status: 'skipped', message, attempts: 0 });
+    }
+  }
+
+  /** Leaves a cluster that outlives this run ready for the next command. */
+  private async handOver(verdict: Verdict): Promise<Verdict> {
+    const { facts, memory, provider, runId, clusterId, journal, program, settings } = this.session;
+    try {
+      const ours = facts.get(CREATED_BY) === runId;
+      if (facts.get(DELETED)) memory.forget();
+      else if (ours && this.keepReason(verdict.status) && (await provider.find())?.runId === runId) {
+        const hint = await provider.keep?.();
+        memory.write(facts.all());
+        const elsewhere = (['stateDir', 'kubeconfig', 'context'] as const).flatMap((name) =>
+          settings.given[name] ? [`--${SETTINGS[name].flag}`, settings.given[name].value] : [],
+        );
+        const remove = shellCommand([
+          program,
+          'action',
+          'delete',
+          'cluster',
+          '-c',
+          clusterId,
+          '--provider',
+          settings.values.provider,
+          ...elsewhere,
+        ]);
+        journal.emit({
+          type: 'note',
+          message: `Cluster ${clusterId} is kept.${hint ? ` ${hint}` : ''}\nDelete it with: ${remove}`,
+        });
+      } else if (
+        !this.checked.intent.creates &&
+        settings.values.tenantCluster &&
+        journal.events.some(({ type }) => type === 'fact')
+      ) {
+        memory.write(facts.all());
+      }
+      return verdict;
+    } catch (error) {
+      return withError(verdict, `the cluster could not be kept: ${messageOf(error)}`);
+    }
+  }
+
+  // A pass that nobody can look up afterwards is no verdict.
+  private unrecorded(verdict: Verdict): Verdict {
+    const [error] = this.session.journal.listenerErrors;
+    return error === undefined ? verdict : withError(verdict, `the run could not be recorded: ${messageOf(error)}`);
+  }
+}
+
+function withError(verdict: Verdict, message: string): Verdict {
+  if (verdict.status === 'passed') return { status: 'error', message };
+  return verdict.message.includes(message) ? verdict : { ...verdict, message: `${verdict.message}; also, ${message}` };
+}

@@ -1,0 +1,120 @@
+import { randomBytes } from 'node:crypto';
+import { newController } from '../executor/time.js';
+import { Facts } from '../journal/facts.js';
+import { Journal } from '../journal/journal.js';
+import type { ActionDefinition } from '../plan/action.js';
+import { Actions } from '../plan/actions.js';
+import { completePlan } from '../plan/completion.js';
+import type { Plan } from '../plan/load.js';
+import { createsCluster } from '../plan/resolve.js';
+import { generateId } from '../providers/clusterId.js';
+import type { Provider, ProviderDefinition } from '../providers/provider.js';
+import { Providers } from '../providers/registry.js';
+import { type GivenSettings, type ResolvedSettings, resolveSettings } from '../settings/resolve.js';
+import { SETTING_NAMES, SETTINGS } from '../settings/table.js';
+import { looksSecret, Variables, type VariableSources } from '../settings/variables.js';
+import { ClusterMemory } from './memory.js';
+
+export interface Extensions {
+  actions?: Record<string, ActionDefinition>;
+  providers?: Record<string, ProviderDefinition>;
+}
+
+/** Where a command's settings come from. */
+export interface Sources extends VariableSources, Extensions {
+  flags?: GivenSettings;
+  /** `awscnfm` has another default provider. */
+  program?: string;
+}
+
+/** A plan with its settings and its provider. Opening one reaches nothing and creates nothing. */
+export interface Session {
+  program: string;
+  plan: Plan;
+  runId: string;
+  clusterId: string;
+  settings: ResolvedSettings;
+  variables: Variables;
+  actions: Actions;
+  definition: ProviderDefinition;
+  provider: Provider;
+  journal: Journal;
+  facts: Facts;
+  memory: ClusterMemory;
+  fault: AbortSignal;
+  /** The sum of the plan's deadlines, once it is resolved. */
+  budget: { milliseconds: number };
+}
+
+export interface Environment {
+  settings: ResolvedSettings;
+  variables: Variables;
+  actions: Actions;
+  providers: Providers;
+}
+
+/** The settings, actions and providers of a command, with a plan's defaults if it has a plan. */
+export function openEnvironment(sources: Sources, planDefaults: GivenSettings = {}): Promise<Environment> {
+  const variables = new Variables(sources);
+  const ofProgram = sources.program === 'awscnfm' ? { provider: { value: 'giantswarm', where: 'awscnfm' } } : {};
+  const settings = resolveSettings({ flags: sources.flags, variables, defaults: { ...ofProgram, ...planDefaults } });
+  return Promise.resolve({
+    settings,
+    variables,
+    actions: new Actions(sources.actions),
+    providers: new Providers(sources.providers),
+  });
+}
+
+export async function openSession(written: Plan, sources: Sources): Promise<Session> {
+  const { settings, variables, actions, providers } = await openEnvironment(sources, written.defaults);
+  const { values, given } = settings;
+  const definition = await providers.load(values.provider, given.provider?.where);
+  const plan = completePlan(written, settings);
+  const clusterId = values.tenantCluster ?? generateId();
+  const runId = newRunId(plan.name);
+  const journal = new Journal();
+  const hideSecret = (secret: string): void => journal.redactor.add(secret);
+  for (const name of SETTING_NAMES) if (SETTINGS[name].secret) hideSecret(given[name]?.value ?? '');
+  const memory = new ClusterMemory(values, clusterId);
+  const facts = new Facts(journal, createsCluster(plan) ? {} : memory.read());
+  const fault = newController();
+  const budget = { milliseconds: 0 };
+  const provider = definition.open({
+    settings: values,
+    clusterId,
+    runId,
+    lease: { keep: values.keep, expiresAt: () => new Date(Date.now() + budget.milliseconds) },
+    facts,
+    variable: (name) => {
+      const value = variables.use(name);
+      if (value !== undefined && looksSecret(name)) hideSecret(value);
+      return value;
+    },
+    hideSecret,
+    fail: (failure) => fault.abort(failure),
+  });
+  const program = sources.program ?? 'kubecnfm';
+  return {
+    program,
+    plan,
+    runId,
+    clusterId,
+    settings,
+    variables,
+    actions,
+    definition,
+    provider,
+    journal,
+    facts,
+    memory,
+    fault: fault.signal,
+    budget,
+  };
+}
+
+// Sorts by time, and is short and plain enough to be the value of a Kubernetes label.
+function newRunId(plan: string): string {
+  const time = new Date().toISOString().replace(/[-:]|\.\d+/g, '');
+  return `${time}-${plan.slice(0, 36)}-${randomBytes(3).toString('hex')}`;
+}

@@ -1,0 +1,48 @@
+import { InputError } from '../errors.js';
+import { parseInputs, usesVariables } from '../plan/inputs.js';
+import { NO_DEFAULT_RELEASE } from '../plan/itinerary.js';
+import { type Plan, writtenSteps } from '../plan/load.js';
+import { createsCluster } from '../plan/resolve.js';
+import { checkRequires, refuseUnhonoured, unsupportedReason } from '../plan/support.js';
+import { capabilitiesOf } from '../providers/capability.js';
+import { resolveSession } from './preflight.js';
+import { openSession, type Session, type Sources } from './session.js';
+
+/** Checks a plan as far as that is possible without reaching a cluster. Resolves with what could not be checked. */
+export async function validatePlan(plan: Plan, sources: Sources): Promise<string[]> {
+  const session = await openSession(plan, sources);
+  const { actions, provider, definition, settings } = session;
+  refuseUnhonoured(definition, settings);
+  const unchecked: string[] = [];
+  const ids = new Set<string>();
+  for (const step of writtenSteps(session.plan)) {
+    const action = await actions.load(step.action, step.locate(['action']));
+    await checkRequires(step, action, provider, actions);
+    if (step.id && ids.has(step.id)) throw new InputError(`the id "${step.id}" is used twice`, step.locate(['id']));
+    if (step.id) ids.add(step.id);
+    if (settings.given.provider) unsupportedReason(step, action, provider, settings.values.provider);
+    else if (!step.requires && action.needs?.some((need) => !capabilitiesOf(provider).includes(need))) {
+      unchecked.push(`\`${step.action}\` needs another provider or other settings`);
+    }
+    if (!usesVariables(step)) await parseInputs(step, action, () => Promise.resolve(undefined));
+    else unchecked.push(...unsetVariables(session, step.with).map((name) => `${name} is not set`));
+  }
+  if (!definition.offline || !createsCluster(plan)) unchecked.push('releases are checked when the plan is run');
+  if (unchecked.length === 0) unchecked.push(...(await resolveWithDefaults(session)));
+  return [...new Set(unchecked)];
+}
+
+function unsetVariables({ variables }: Session, inputs: unknown): string[] {
+  const names = [...JSON.stringify(inputs).matchAll(/(?<!\$)\$\{(\w+)\}/g)].map(([, name = '']) => name);
+  return names.filter((name) => !/^(KUBECNFM|AWSCNFM)_/.test(name) && !variables.find(name));
+}
+
+async function resolveWithDefaults(session: Session): Promise<string[]> {
+  try {
+    await resolveSession(session);
+    return [];
+  } catch (error) {
+    if (error instanceof InputError && error.message.includes(NO_DEFAULT_RELEASE)) return [error.message];
+    throw error;
+  }
+}
