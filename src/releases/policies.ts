@@ -1,5 +1,8 @@
+import { isMutableImage } from './image.js';
 import { compareReleases, type Release, sameRelease, versionOf } from './release.js';
 import { minorOf, parseVersion } from './version.js';
+
+export { tagOf } from './image.js';
 
 export interface Remark {
   rule: string;
@@ -11,6 +14,8 @@ export interface Move {
   to: Release;
   /** The releases that exist, where they are known. */
   channel?: readonly Release[];
+  /** The user named the channel, so a release that it lacks does not exist. */
+  closed?: boolean;
 }
 
 export type Rule = (move: Move) => { violation?: Remark; warning?: Remark } | undefined;
@@ -42,7 +47,7 @@ const noSkipDown = refuse('skips-minor', (move) => minorsUp(move) < -1, skipMess
 const month = (release: Release): string => release.date?.slice(0, 7) ?? '';
 const dated = ({ from, to }: Move): boolean => Boolean(from.date && to.date);
 const isMutable = (release: Release): boolean =>
-  release.version === 'latest' || (release.image !== undefined && ['', 'latest'].includes(tagOf(release.image)));
+  release.image === undefined ? release.version === 'latest' : isMutableImage(release.image);
 
 function outsideChannel({ from, to, channel }: Move): Release[] {
   const listed = (release: Release): boolean =>
@@ -50,15 +55,17 @@ function outsideChannel({ from, to, channel }: Move): Release[] {
   return [from, to].filter((release) => !isMutable(release) && (channel ? !listed(release) : release.image));
 }
 
-/** The tag of an image reference; empty if it has none. */
-export function tagOf(image: string): string {
-  return /:([\w.-]+)$/.exec(image.replace(/@.*/, ''))?.[1] ?? '';
-}
-
 const nameOf = (release: Release): string => release.image ?? release.version;
+
+const listedTarget = refuse(
+  'not-in-channel',
+  (move) => move.closed === true && outsideChannel(move).includes(move.to),
+  ({ to }) => `${nameOf(to)} is not in the channel`,
+);
 
 export const POLICIES = {
   kubernetes: [
+    listedTarget,
     noSkipUp,
     noSkipDown,
     warn(
@@ -68,6 +75,7 @@ export const POLICIES = {
     ),
   ],
   k3s: [
+    listedTarget,
     refuse(
       'downgrade',
       goesDown,
@@ -88,6 +96,7 @@ export const POLICIES = {
     ),
   ],
   giantswarm: [
+    listedTarget,
     refuse(
       'downgrade',
       (move) => majorsUp(move) < 0,
@@ -105,6 +114,7 @@ export const POLICIES = {
     ),
   ],
   capi: [
+    listedTarget,
     noSkipUp,
     warn(
       'downgrade',

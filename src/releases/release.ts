@@ -1,17 +1,22 @@
 import { InputError } from '../errors.js';
 import { nearest } from '../input/nearest.js';
+import { isImageReference, tagOf } from './image.js';
 import { compareVersions, formatVersion, minorOf, parseVersion, type Version } from './version.js';
+
+export const RELEASE_STATES = ['active', 'deprecated', 'wip', 'preview'] as const;
 
 export interface Release {
   /** As its channel or provider spells it. */
   version: string;
   /** `YYYY-MM-DD`. */
   date?: string;
-  /** `active`, `deprecated`, `wip`, `preview`. */
+  /** One of `RELEASE_STATES`, unless a cluster says otherwise. */
   state?: string;
   image?: string;
   /** A link to the release notes. */
   notes?: string;
+  /** What else its channel calls it: `stable`, or the name of its object. */
+  names?: string[];
 }
 
 export function versionOf({ version }: Release): Version {
@@ -24,7 +29,13 @@ export function compareReleases(a: Release, b: Release): number {
   return compareVersions(versionOf(a), versionOf(b));
 }
 
+/** The same for every spelling of one release. Flavours of one version differ by their images. */
+export function identityOf({ version, image = '' }: Release): string {
+  return `${bareRelease(version)?.version ?? version} ${image}`;
+}
+
 export function sameRelease(a: Release, b: Release): boolean {
+  if (a.image && b.image) return a.image === b.image;
   const comparable = parseVersion(a.version) && parseVersion(b.version);
   return comparable ? compareReleases(a, b) === 0 : a.version === b.version;
 }
@@ -41,21 +52,30 @@ export function stable<R extends Release>(releases: readonly R[]): R[] {
   );
 }
 
-/** Finds a release as people write it: `1.34.3`, `V1.34.3`, `1.34` for its newest patch, or its image. */
+/** Finds a release as people write it: `1.34.3`, `V1.34.3`, `1.34` for its newest patch, its image or a name. */
 export function findRelease<R extends Release>(text: string, releases: readonly R[]): R | undefined {
   const wanted = text.trim();
+  const named = releases.find(({ image, names }) => image === wanted || names?.includes(wanted));
+  if (named) return named;
   const minor = /^v?(\d+\.\d+)$/i.exec(wanted)?.[1];
   if (minor) {
     const inMinor = (release: R): boolean => minorOf(versionOf(release)) === minor;
     return stable(releases).findLast(inMinor) ?? inOrder(releases).findLast(inMinor);
   }
-  return releases.find((release) => release.image === wanted || sameRelease(release, { version: wanted }));
+  return releases.find((release) => sameRelease(release, { version: wanted }));
 }
 
 /** A release that no list knows, in its usual spelling; nothing if the text is no version. */
 export function bareRelease(text: string): Release | undefined {
   const version = parseVersion(text);
   return version && { version: formatVersion(version) };
+}
+
+/** An image that no list knows, with its tag for a version; nothing if the text is no image reference. */
+export function imageRelease(text: string): Release | undefined {
+  const image = text.trim();
+  if (!isImageReference(image) || /^v?[\d.]+$/i.test(image) || parseVersion(image)) return undefined;
+  return { version: bareRelease(tagOf(image))?.version ?? (tagOf(image) || image), image };
 }
 
 export function unknownRelease(text: string, releases: readonly Release[], why = ''): InputError {

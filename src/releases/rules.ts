@@ -28,7 +28,7 @@ function applyRules(policy: PolicyName, move: Move): Ruling {
 }
 
 // Breadth first, so the route is a shortest one; newest first, so it stops at the newest patch of each minor.
-function findRoute(policy: PolicyName, { from, to, channel = [] }: Move): Release[] | undefined {
+function findRoute(policy: PolicyName, { from, to, channel = [], closed }: Move): Release[] | undefined {
   if (!parseVersion(from.version) || !parseVersion(to.version)) return undefined;
   const [low = from, high = to] = inOrder([from, to]);
   const between = stable(channel).filter((stop) => compareReleases(stop, low) > 0 && compareReleases(stop, high) < 0);
@@ -37,7 +37,7 @@ function findRoute(policy: PolicyName, { from, to, channel = [] }: Move): Releas
   for (const route of routes) {
     const last = route.at(-1) ?? from;
     for (const next of unvisited) {
-      if (!applyRules(policy, { from: last, to: next, channel }).allowed) continue;
+      if (!applyRules(policy, { from: last, to: next, channel, closed }).allowed) continue;
       if (sameRelease(next, to)) return [...route, next];
       unvisited.delete(next);
       routes.push([...route, next]);

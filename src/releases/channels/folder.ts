@@ -1,0 +1,36 @@
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { InputError, messageOf } from '../../errors.js';
+import { MEBIBYTE, readText } from '../../input/text.js';
+import { parseYamlDocuments, type YamlDocument } from '../../input/yaml.js';
+
+export function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+/** The documents of a folder and of those directly in it, which is how Giant Swarm lays out `v13.0.0/release.yaml`. */
+export function readFolder(folder: string, maxBytes: number): YamlDocument[] {
+  const files = entriesOf(folder)
+    .flatMap((path) => (isFolder(path) ? entriesOf(path) : path))
+    .filter((path) => /\.(ya?ml|json)$/i.test(path) && !isFolder(path));
+  let length = 0;
+  return files.flatMap((file) => {
+    const text = readText(file, maxBytes);
+    length += text.length;
+    if (length > maxBytes) throw new InputError(`is larger than the limit of ${maxBytes / MEBIBYTE} MiB`, folder);
+    return parseYamlDocuments(text, file);
+  });
+}
+
+function entriesOf(folder: string): string[] {
+  try {
+    const names = readdirSync(folder).filter((name) => !name.startsWith('.'));
+    return names.sort().map((name) => join(folder, name));
+  } catch (error) {
+    throw new InputError(messageOf(error), folder);
+  }
+}

@@ -1,0 +1,61 @@
+import type { RunStatus } from '../journal/events.js';
+import type { Report } from './report.js';
+
+/** One run that a matrix asks for. */
+export interface CellOutline {
+  name: string;
+  plan: string;
+  /** Absent only for a run that names no release. */
+  from?: string;
+  /** Absent if the plan changes no release. */
+  to?: string;
+  /** The settings that set the cell apart, by flag: `{ rollback: 'snapshot' }`. */
+  axes: Record<string, string>;
+}
+
+/** A path that was not run. `rule` is a release rule, `distance` if the plan makes no such move, or `exclude`. */
+export interface Exclusion {
+  plan: string;
+  from?: string;
+  to?: string;
+  /** Given when only these values of the axes are excluded. */
+  axes?: Record<string, string>;
+  rule: string;
+  reason: string;
+}
+
+/** Against the baseline: `broken` passed then and does not now, `fixed` the reverse, and `new` was not there. */
+export type BaselineChange = 'broken' | 'fixed' | 'new' | 'unchanged';
+
+export interface MergedRun extends Report, Omit<CellOutline, 'name'> {
+  /** The cell's name. A run outside any matrix is named as its cell would be. Repeats of a cell share one name. */
+  cell: string;
+  /** The run's own folder, relative to the merged report's, with forward slashes and not URL-encoded. */
+  folder: string;
+  /** Only with a baseline. `status` is the cell's status there. */
+  baseline?: { change: BaselineChange; status?: RunStatus };
+}
+
+export interface MissingCell extends CellOutline {
+  /** Why it has no run, as far as that is known. */
+  reason: string;
+}
+
+export interface MergedReport {
+  schemaVersion: number;
+  /** The worst of the runs, and `error` at best while a cell is missing. */
+  status: RunStatus;
+  /** One line that counts the verdicts, such as `1 passed, 1 failed, 2 missing`. */
+  message: string;
+  /** In the matrix's order. */
+  runs: MergedRun[];
+  /** The names of the cells that have no run. */
+  missing: string[];
+  /** The same cells, with their place in the grid. */
+  missingCells: MissingCell[];
+  excluded: Exclusion[];
+  /** Every `from` and `to` of the runs, missing cells and exclusions, oldest first: the grid's rows and columns. */
+  releases: string[];
+  /** Only with a baseline: the names of the cells whose verdict changed. */
+  baseline?: { newlyBroken: string[]; newlyFixed: string[] };
+}
