@@ -2,7 +2,6 @@ import { randomBytes } from 'node:crypto';
 import { newController } from '../executor/time.js';
 import { Facts } from '../journal/facts.js';
 import { Journal } from '../journal/journal.js';
-import type { ActionDefinition } from '../plan/action.js';
 import { Actions } from '../plan/actions.js';
 import { completePlan } from '../plan/completion.js';
 import type { Plan } from '../plan/load.js';
@@ -13,12 +12,10 @@ import { Providers } from '../providers/registry.js';
 import { type GivenSettings, type ResolvedSettings, resolveSettings } from '../settings/resolve.js';
 import { SETTING_NAMES, SETTINGS } from '../settings/table.js';
 import { looksSecret, Variables, type VariableSources } from '../settings/variables.js';
+import { type Extensions, loadExtensions } from './extensions.js';
 import { ClusterMemory } from './memory.js';
 
-export interface Extensions {
-  actions?: Record<string, ActionDefinition>;
-  providers?: Record<string, ProviderDefinition>;
-}
+export type { Extensions };
 
 /** Where a command's settings come from. */
 export interface Sources extends VariableSources, Extensions {
@@ -54,16 +51,12 @@ export interface Environment {
 }
 
 /** The settings, actions and providers of a command, with a plan's defaults if it has a plan. */
-export function openEnvironment(sources: Sources, planDefaults: GivenSettings = {}): Promise<Environment> {
+export async function openEnvironment(sources: Sources, planDefaults: GivenSettings = {}): Promise<Environment> {
   const variables = new Variables(sources);
   const ofProgram = sources.program === 'awscnfm' ? { provider: { value: 'giantswarm', where: 'awscnfm' } } : {};
   const settings = resolveSettings({ flags: sources.flags, variables, defaults: { ...ofProgram, ...planDefaults } });
-  return Promise.resolve({
-    settings,
-    variables,
-    actions: new Actions(sources.actions),
-    providers: new Providers(sources.providers),
-  });
+  const own = await loadExtensions(sources, settings);
+  return { settings, variables, actions: new Actions(own.actions), providers: new Providers(own.providers) };
 }
 
 export async function openSession(written: Plan, sources: Sources): Promise<Session> {

@@ -1,3 +1,12 @@
-import type { Setting } from '../setting.js';
+import { type Setting, text } from '../setting.js';
 
-export const extensionsSettings = {} as const satisfies Record<string, Setting>;
+export const extensionsSettings = {
+  extensions: {
+    flag: 'extensions',
+    variable: 'EXTENSIONS',
+    placeholder: 'FILE',
+    description: 'A JavaScript module that exports your own `actions` and `providers`',
+    parse: text,
+    path: true,
+  },
+} as const satisfies Record<string, Setting>;

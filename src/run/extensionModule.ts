@@ -1,0 +1,43 @@
+import { statSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import { codeOf, InputError, messageOf } from '../errors.js';
+import { isRecord } from '../kube/types.js';
+import { Providers } from '../providers/registry.js';
+import type { Extensions } from './extensions.js';
+
+export async function importExtensions(file: string): Promise<Extensions> {
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw new InputError('no such file', file);
+  const module = (await import(pathToFileURL(file).href).catch((error: unknown) => {
+    throw new InputError(`cannot be loaded: ${messageOf(error)}${hintFor(error, file)}`, file);
+  })) as Record<string, unknown>;
+  const exported = { ...(isRecord(module.default) && module.default), ...module };
+  const actions = definitions(exported, 'actions', 'run', file);
+  const providers = definitions(exported, 'providers', 'open', file);
+  if (Object.keys({ ...actions, ...providers }).length === 0) {
+    throw new InputError('exports no `actions` and no `providers`', file);
+  }
+  const builtIn = new Providers().names();
+  for (const name of Object.keys(providers)) {
+    if (builtIn.includes(name)) throw new InputError(`the provider "${name}" is built in; rename yours`, file);
+    if (name !== name.toLowerCase()) throw new InputError(`the provider "${name}" needs a name in lower case`, file);
+  }
+  return { actions, providers } as Extensions;
+}
+
+function definitions(exported: Record<string, unknown>, key: string, method: string, file: string): object {
+  const all = exported[key] ?? {};
+  if (!isRecord(all)) throw new InputError(`\`${key}\` must be an object that is keyed by their names`, file);
+  for (const [name, one] of Object.entries(all)) {
+    if (isRecord(one) && typeof one[method] === 'function' && typeof one.description === 'string') continue;
+    throw new InputError(`"${name}" of \`${key}\` needs a description and a function \`${method}\``, file);
+  }
+  return all;
+}
+
+function hintFor(error: unknown, file: string): string {
+  if (codeOf(error) === 'ERR_UNKNOWN_FILE_EXTENSION' && /\.[cm]?ts$/.test(file)) {
+    return '; compile it first, or set NODE_OPTIONS="--import tsx"';
+  }
+  if (error instanceof SyntaxError) return '; `node --check` on the file shows where';
+  return messageOf(error).includes("package 'kubecnfm'") ? "; install kubecnfm in the module's project" : '';
+}
