@@ -1,0 +1,77 @@
+import { existsSync } from 'node:fs';
+import { Failure, InputError, Refusal } from '../../errors.js';
+import type { Step } from '../../executor/step.js';
+import { shellCommand } from '../../input/quote.js';
+import type { Settings } from '../../settings/table.js';
+import { OutsideView } from '../outsideView.js';
+import { completeProvider, type OwnProvider } from '../own.js';
+import type { Change, Intent, Provider, ProviderContext } from '../provider.js';
+import { RecordFile } from '../records.js';
+import { isWhollyAt } from '../versions.js';
+import { releaseValues, uses } from './placeholders.js';
+import { CommandFailed, type Commands, Tool } from './tool.js';
+
+const VERBS = ['create', 'nodepool', 'upgrade', 'rollback', 'delete', 'kubeconfig'] as const;
+const VERB_OF = { update: 'upgrade', rollback: 'rollback' } as const;
+const SETTLING = /^verify (cluster (created|updated|rolledback|deleted)|(master|worker) ready)$/;
+
+export function openCommandProvider(context: ProviderContext): Provider {
+  const { settings, clusterId } = context;
+  const commands = commandsFor(settings, new RecordFile<Commands>(settings, clusterId).read()?.details);
+  const tool = new Tool(commands, commands.create || commands.delete ? clusterId : settings.tenantCluster);
+
+  const change = async (step: Step, { kind, from, to }: Change): Promise<void> => {
+    try {
+      await tool.run(VERB_OF[kind], step, releaseValues(to, from));
+    } catch (error) {
+      if (!(error instanceof CommandFailed)) throw error;
+      // Only a tool that left everything as it was has refused. One that stopped half way has failed.
+      const untouched = await new OutsideView(own, context)
+        .using(step, (kube) => isWhollyAt(kube, from, settings.versionMatch))
+        .catch(() => false);
+      throw untouched ? new Refusal(error.message) : new Failure(error.message);
+    }
+  };
+  const own: OwnProvider = {
+    timeoutOf: (action) => (SETTLING.test(action) ? settings.settleTimeout : undefined),
+    check: (intent) => Promise.resolve(checkCommands(tool, intent)),
+    kubeconfig: (step) => tool.run('kubeconfig', step),
+    create:
+      commands.create && (async (step, { release }) => void (await tool.run('create', step, releaseValues(release)))),
+    createNodePool:
+      commands.nodepool && (async (step, release) => void (await tool.run('nodepool', step, releaseValues(release)))),
+    update: commands.upgrade && change,
+    rollback: commands.rollback && change,
+    // Without the command, `check` names what is missing more clearly than a missing capability would.
+    delete: (commands.delete ?? commands.create) && (async (step) => void (await tool.run('delete', step))),
+    keep: () => Promise.resolve(`Get its kubeconfig with: ${shellCommand(tool.resolve('kubeconfig').words)}`),
+    diagnostics: () => Promise.resolve(tool.logs),
+  };
+  return completeProvider(own, context, {
+    precision: settings.versionMatch,
+    details: { delete: commands.delete, kubeconfig: commands.kubeconfig },
+    ignoresId: ![commands.create, commands.delete].every((command) => uses(command?.words ?? [], 'id')),
+  });
+}
+
+// The recorded commands win: today's settings may be for another tool, with another cluster of the same name.
+function commandsFor(settings: Settings, recorded: Commands = {}): Commands {
+  const commands: Commands = {};
+  for (const verb of VERBS) {
+    const { words = settings[`${verb}Command`], folder = '' } = recorded[verb] ?? {};
+    if (words) commands[verb] = { words, folder: existsSync(folder) ? folder : process.cwd() };
+  }
+  return commands;
+}
+
+function checkCommands(tool: Tool, { creates, changes }: Intent): void {
+  tool.resolve('kubeconfig');
+  if (creates) {
+    if (!tool.commands.delete)
+      throw new InputError('--create-command needs --delete-command, or the cluster would stay');
+    tool.resolve('create', releaseValues(creates));
+    tool.resolve('delete');
+    if (tool.commands.nodepool) tool.resolve('nodepool', releaseValues(creates));
+  }
+  for (const { kind, from, to } of changes) tool.resolve(VERB_OF[kind], releaseValues(to, from));
+}
