@@ -6,10 +6,13 @@ import { kubeletVersion, readinessProblem, versionProblem } from '../../kube/sta
 import { one, until } from '../../kube/until.js';
 import type { Change, Target } from '../provider.js';
 import { goesUp, memberBuild, type Mode, nodeRelease } from './layout.js';
+import { belongsTo } from './nodes/driver.js';
 import { CONTROLLERS, isApiServer, type Operator } from './operator.js';
 
 export interface ChangeOptions {
   mode: Mode;
+  /** Whether a node is emptied before its release changes. */
+  drains: boolean;
   drainStallMs: number;
   /** Nodes that this cluster's changes have cordoned and not yet uncordoned, so that a later change can finish the job. */
   cordoned: { get: () => string[]; set: (names: string[]) => void };
@@ -55,6 +58,7 @@ export class RollingChange {
     step.log('etcd is restored from the snapshot');
     await this.moveApiServers();
     await control.call('resyncNodes');
+    await this.operator.awaitNodeComponents();
     await this.moveControllers();
     await this.moveNodes();
   }
@@ -84,10 +88,15 @@ export class RollingChange {
 
   private async moveNode(name: string, release: string, differs: boolean): Promise<void> {
     const { kube, operator } = this;
-    const { cordoned, drainStallMs } = this.options;
+    const { cordoned, drains, drainStallMs } = this.options;
+    // No pod can leave a node whose kubelet or containerd is dead.
+    const broken = (await operator.control.call('reportNodes')).some(
+      (part) => belongsTo(name, part.name) && part.state === 'crashed',
+    );
+    const drained = differs && drains && !broken;
     // A node that the user had cordoned stays so.
     if (!(await kube.find(NODES, { name }))?.spec?.unschedulable) cordoned.set([...new Set([...cordoned.get(), name])]);
-    if (differs) {
+    if (drained) {
       await setCordon(kube, name, true);
       await drain(kube, operator.step, name, drainStallMs);
     }
@@ -99,6 +108,6 @@ export class RollingChange {
     );
     if (cordoned.get().includes(name)) await setCordon(kube, name, false);
     cordoned.set(cordoned.get().filter((other) => other !== name));
-    operator.step.log(`${name} is ${differs ? 'drained and ' : ''}ready at ${release}`);
+    operator.step.log(`${name} is ${drained ? 'drained and ' : ''}ready at ${release}`);
   }
 }

@@ -6,6 +6,7 @@ import { json } from 'node:stream/consumers';
 import { messageOf, Transient } from '../../errors.js';
 import { builtScript } from '../../paths.js';
 import type { ClusterFolder } from './folder.js';
+import { searchPath } from './nodes/real/host.js';
 import type { Cluster } from './supervisor/cluster.js';
 import { LOOPBACK } from './supervisor/ports.js';
 import type { Charter, Greeting, Method, Reply } from './supervisor/protocol.js';
@@ -14,7 +15,7 @@ import { MARKER } from './sweep.js';
 /** Starts a cluster's supervisor. `claimed` rejects if the id is taken. */
 export function startSupervisor(charter: Charter): { child: ChildProcess; claimed: Promise<void> } {
   // Nothing else is passed on: etcd reads ETCD_* variables, and Go programs would send loopback traffic to a proxy.
-  const env = { [MARKER]: charter.folder, PATH: process.env.PATH };
+  const env = { [MARKER]: charter.folder, PATH: searchPath() };
   const script = builtScript('src/providers/local/supervisor/supervisor.main');
   const child = spawn(process.execPath, [script], { detached: true, cwd: '/', env, stdio: ['pipe', 'pipe', 'pipe'] });
   let complaint = '';

@@ -11,8 +11,10 @@ export function componentFinding({ name, release, state, detail, logs }: Compone
   return { kind: 'component-failed', severity: 'error', message, target: name, logs };
 }
 
-export function crashFailure(status: ComponentStatus): Failure {
+/** Only Kubernetes' own programs, etcd and containerd can put the cluster at fault. */
+export function crashFailure(status: ComponentStatus): Error {
   const finding = componentFinding(status);
   const excerpt = status.logs.length ? `\nlast log lines of ${status.name}:\n${status.logs.join('\n')}` : '';
+  if (status.scaffolding) return new Error(finding.message + excerpt);
   return new Failure(finding.message + excerpt, [{ ...finding, message: finding.message + excerpt }]);
 }

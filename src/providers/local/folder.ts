@@ -13,19 +13,7 @@ import { codeOf } from '../../errors.js';
 import type { Connection } from '../../kube/transport.js';
 import { defaultStateDir } from '../../paths.js';
 import type { Settings } from '../../settings/table.js';
-
-/** The settings that a cluster keeps for life, so that later commands need not repeat them. */
-export type ClusterOptions = Pick<
-  Settings,
-  | 'nodes'
-  | 'programsDir'
-  | 'cacheDir'
-  | 'featureGates'
-  | 'apiserverFlags'
-  | 'controllerManagerFlags'
-  | 'schedulerFlags'
-  | 'etcdFlags'
->;
+import type { ClusterOptions } from './options.js';
 
 export interface ClusterRecord {
   schemaVersion: 1;

@@ -1,4 +1,5 @@
 import { localSettings } from '../../settings/groups/local.js';
+import { realNodesSettings } from '../../settings/groups/realNodes.js';
 import type { SettingName, Settings } from '../../settings/table.js';
 import { type ClusterSummary, defineProvider } from '../provider.js';
 import { ClusterFolder } from './folder.js';
@@ -14,7 +15,7 @@ export default defineProvider({
     'controlPlanes',
     'workers',
     'stopAfter',
-    ...(Object.keys(localSettings) as SettingName[]),
+    ...(Object.keys({ ...localSettings, ...realNodesSettings }) as SettingName[]),
   ],
   open: (context) => new LocalProvider(context),
   clusters: (settings) => Promise.resolve(summaries(settings)),

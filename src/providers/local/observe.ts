@@ -12,6 +12,7 @@ import type { Target } from '../provider.js';
 import type { Control } from './control.js';
 import { crashFailure } from './crash.js';
 import { memberBuild, type Mode, nodeRelease } from './layout.js';
+import { componentName } from './nodes/driver.js';
 import { isApiServer } from './operator.js';
 import type { MemberReport } from './supervisor/members.js';
 
@@ -36,6 +37,29 @@ export async function awaitMembers(
   };
   await poll(step, problems, POLL_MS);
   return members;
+}
+
+/** A Node stays Ready for most of a minute after its kubelet has died. */
+export async function requireLiveNodes(control: Control): Promise<void> {
+  const crashed = (await control.call('reportNodes')).find(({ state }) => state === 'crashed');
+  if (crashed) throw crashFailure(crashed);
+}
+
+/** Resolves with the version of each kube-proxy, by the component's name. */
+async function awaitProxies(
+  control: Control,
+  step: Step,
+  releaseOf: (node: string) => string,
+): Promise<Record<string, string>> {
+  const nameOf = (node: string): string => componentName(node, 'kube-proxy');
+  let versions: [node: string, version: string][] = [];
+  const problems = async (): Promise<string[]> => {
+    await requireLiveNodes(control);
+    versions = Object.entries(await control.call('proxyVersions'));
+    return versions.flatMap(([node, version]) => versionProblem(nameOf(node), version, releaseOf(node)));
+  };
+  await poll(step, problems, POLL_MS);
+  return Object.fromEntries(versions.map(([node, version]) => [nameOf(node), version]));
 }
 
 export async function awaitNodes(
@@ -65,6 +89,7 @@ export async function awaitTarget(
     if (problems.length === 0) return [];
     return [summarize(problems), ...nodeProblems(await kube.list(NODES), names, releaseAt)];
   });
+  const proxies = await awaitProxies(control, step, (node) => releaseAt(names.indexOf(node)));
   const nodes = await awaitNodes(kube, step, names, releaseAt);
   const apiServers = members.filter(({ name }) => isApiServer(name));
   const others = members.filter(({ name }) => !isApiServer(name));
@@ -72,7 +97,7 @@ export async function awaitTarget(
   return {
     apiServers: apiServers.flatMap(({ version }) => version ?? []),
     nodes: nodeVersions(nodes),
-    components: Object.fromEntries(others.map(({ name, version }) => [name, version])),
+    components: { ...Object.fromEntries(others.map(({ name, version }) => [name, version])), ...proxies },
     ...emulated,
   };
 }

@@ -1,16 +1,17 @@
 import type { Step } from '../../executor/step.js';
 import type { Control } from './control.js';
 import { componentFinding, crashFailure } from './crash.js';
-import type { ClusterOptions } from './folder.js';
-import { CONTROL_PLANE_PROGRAMS, type Need, type ProgramStore } from './programs/store.js';
+import { belongsTo } from './nodes/driver.js';
+import type { ClusterOptions } from './options.js';
+import { CONTROL_PLANE_PROGRAMS, type Need, NODE_PROGRAMS, type ProgramStore } from './programs/store.js';
 
 export const CONTROLLERS = ['kube-controller-manager', 'kube-scheduler'];
 
 export const apiServerName = (index: number): string => `kube-apiserver-${index}`;
 export const isApiServer = (name: string): boolean => name.startsWith('kube-apiserver');
 
-export function releaseNeed(release: string): Need & { release: string } {
-  return { release, programs: CONTROL_PLANE_PROGRAMS };
+export function releaseNeed(release: string, nodes?: ClusterOptions['nodes']): Need & { release: string } {
+  return { release, programs: [...CONTROL_PLANE_PROGRAMS, ...(nodes === 'real' ? NODE_PROGRAMS : [])] };
 }
 
 /** A release to run and, for `--rollback emulated`, the older minor that it is to behave as. */
@@ -30,11 +31,7 @@ export class Operator {
 
   /** Runs these members on a build, side by side, and waits until they are ready. */
   async runMembers(names: readonly string[], { release, emulates }: Build): Promise<void> {
-    const { featureGates } = this.options;
-    const common = [
-      ...(featureGates ? [`--feature-gates=${featureGates.replace(/\s/g, '')}`] : []),
-      ...(emulates ? [`--emulated-version=${emulates}`] : []),
-    ];
+    const common = [...this.gateFlags, ...(emulates ? [`--emulated-version=${emulates}`] : [])];
     const programs = this.programsOf(releaseNeed(release));
     this.step.waiting(`starting ${names.join(', ')} at ${release}`);
     await Promise.all(
@@ -60,14 +57,29 @@ export class Operator {
   }
 
   async runNode(name: string, release: string): Promise<void> {
-    await this.control.call('runNode', { name, release, programs: this.programsOf(releaseNeed(release)) });
+    const { nodes, kubeletFlags, images } = this.options;
+    const programs = this.programsOf(releaseNeed(release, nodes));
+    this.step.waiting(`starting ${name} at ${release}`);
+    await this.control.call('runNode', { name, release, programs, commonFlags: this.gateFlags, kubeletFlags, images });
+    await this.awaitNodeComponents(name);
     this.step.sawVersion(name, release);
+  }
+
+  /** Those of one node, or of all. */
+  async awaitNodeComponents(node?: string): Promise<void> {
+    for (const { name } of await this.control.call('reportNodes'))
+      if (!node || belongsTo(node, name)) await this.awaitStart(name);
   }
 
   programsOf(need: Need): string {
     const folder = this.store.find(need);
     if (!folder) throw new Error(`the programs of ${need.release ?? 'etcd'} are no longer where they were`);
     return folder;
+  }
+
+  private get gateFlags(): string[] {
+    const { featureGates } = this.options;
+    return featureGates ? [`--feature-gates=${featureGates.replace(/\s/g, '')}`] : [];
   }
 
   private flagsOf(name: string): string[] {

@@ -1,9 +1,8 @@
 import type { ChildProcess } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { Failure, InputError } from '../../errors.js';
-import { poll } from '../../executor/poll.js';
 import type { Step } from '../../executor/step.js';
-import { abortable, newController, withDeadline } from '../../executor/time.js';
+import { abortable, newController } from '../../executor/time.js';
 import { MINUTE, SECOND } from '../../input/duration.js';
 import { shellWord } from '../../input/quote.js';
 import type { Observed } from '../../journal/events.js';
@@ -18,13 +17,17 @@ import type { Change, CreateRequest, FoundCluster, Intent, Provider, ProviderCon
 import { RollingChange } from './change.js';
 import { Control, startSupervisor } from './control.js';
 import { crashFailure } from './crash.js';
-import { ClusterFolder, type ClusterOptions } from './folder.js';
+import { ClusterFolder } from './folder.js';
 import { checkChanges, type Mode } from './layout.js';
-import { awaitMembers, awaitNodes, awaitTarget } from './observe.js';
+import { BUSYBOX_IMAGE } from './nodes/image.js';
+import { checkNodes, nodeNotes, nodeOffers } from './nodes/kinds.js';
+import { Tunnel } from './nodes/real/tunnel.js';
+import { awaitMembers, awaitNodes, awaitTarget, requireLiveNodes } from './observe.js';
 import { apiServerName, CONTROLLERS, isApiServer, Operator, releaseNeed } from './operator.js';
+import { type ClusterOptions, clusterOptions } from './options.js';
 import { ETCD_PROGRAMS, type Need, ProgramStore } from './programs/store.js';
 import { canonical, knownReleases, unlistedRelease } from './releases.js';
-import { processesOf, sweep } from './sweep.js';
+import { awaitRemoval, destroy } from './removal.js';
 
 interface Snapshot {
   file: string;
@@ -40,19 +43,13 @@ const CORDONED = defineFact<string[]>('local.cordoned', []);
 const DEFAULT_WORKERS = 2;
 
 export class LocalProvider implements Provider {
-  readonly notes = [
-    'Nodes are simulated: the control plane is real, but no container runs.',
-    "etcd's own version is held constant.",
-  ];
-  readonly offers = {
-    [PARTIAL_UPDATE.name]: true,
-    [BUILT_IN_IMAGE.name]: 'kubecnfm.invalid/busybox:built-in',
-    [DATASTORE_RESTORE.name]: (): string | undefined => this.context.facts.get(RESTORED_TO) ?? undefined,
-  };
+  readonly notes: string[];
+  readonly offers: Record<string, unknown>;
 
   private readonly folder: ClusterFolder;
   private readonly options: ClusterOptions;
   private readonly store: ProgramStore;
+  private readonly tunnel: Tunnel;
   private readonly watching = newController();
   private watched = false;
   private supervisor?: ReturnType<typeof startSupervisor>;
@@ -63,12 +60,23 @@ export class LocalProvider implements Provider {
     this.folder = ClusterFolder.of(settings, clusterId);
     this.options = clusterOptions(settings, this.folder.read()?.options);
     this.store = new ProgramStore({ ...settings, ...this.options });
+    this.tunnel = new Tunnel(this.folder);
+    this.notes = [...nodeNotes(this.options), "etcd's own version is held constant."];
+    this.offers = {
+      [PARTIAL_UPDATE.name]: true,
+      [BUILT_IN_IMAGE.name]: BUSYBOX_IMAGE,
+      [DATASTORE_RESTORE.name]: (): string | undefined => context.facts.get(RESTORED_TO) ?? undefined,
+      ...nodeOffers(this.options, this.tunnel),
+    };
   }
 
   timeoutOf(action: string): number | undefined {
     if (/^(update|rollback) cluster|^verify cluster intact/.test(action)) return 10 * MINUTE;
-    if (/^verify (cluster|master|worker) /.test(action)) return 30 * SECOND;
-    return /^(create|delete) (cluster|nodepool)|^(record|apply) |canary/.test(action) ? 3 * MINUTE : undefined;
+    if (/^verify (cluster|master|worker) /.test(action))
+      return this.options.nodes === 'real' ? 2 * MINUTE : 30 * SECOND;
+    return /^(create|delete) (cluster|nodepool)|^(record|apply) |canary|volume|netpol/.test(action)
+      ? 3 * MINUTE
+      : undefined;
   }
 
   releases(): Promise<Release[]> {
@@ -81,7 +89,7 @@ export class LocalProvider implements Provider {
 
   async check(intent: Intent): Promise<void> {
     const { settings, facts } = this.context;
-    if (this.options.nodes === 'real') throw new InputError('this build has no real nodes');
+    await checkNodes(settings, this.options, this.folder, intent);
     if (intent.actions.includes('create cluster singlecontrolplane') && settings.controlPlanes === 3) {
       throw new InputError('`create cluster singlecontrolplane` cannot honour --control-planes 3');
     }
@@ -91,11 +99,11 @@ export class LocalProvider implements Provider {
         'there is no snapshot to restore; the update takes one when it is given --rollback snapshot',
       );
     }
-    for (const need of needsOf(intent)) await this.store.check(need);
+    for (const need of needsOf(intent, this.options)) await this.store.check(need);
   }
 
   prepare(intent: Intent, { signal, log }: Pick<Step, 'signal' | 'log'>): Promise<void> {
-    return this.store.fetchMissing(needsOf(intent), { signal, progress: log });
+    return this.store.fetchMissing(needsOf(intent, this.options), { signal, progress: log });
   }
 
   find(): Promise<FoundCluster | undefined> {
@@ -210,6 +218,7 @@ export class LocalProvider implements Provider {
     const names = Object.keys((await this.control(step).call('layout')).nodes);
     if (names.length === 0)
       throw new Failure('the cluster has no worker; `create nodepool defaultdataplane` adds some');
+    await requireLiveNodes(this.control(step));
     await awaitNodes(await this.connect(step), step, names);
     return names;
   }
@@ -222,16 +231,7 @@ export class LocalProvider implements Provider {
   }
 
   awaitDeleted(step: Step): Promise<void> {
-    const remains = (): string[] => [
-      ...processesOf(this.folder).map(({ pid, name }) => `process ${pid} (${name}) is still running`),
-      ...(this.folder.exists() ? [`${this.folder.path} still exists`] : []),
-    ];
-    const waiting = (summary: string): void =>
-      step.waiting(
-        summary,
-        remains().map((message) => ({ kind: 'leftover', severity: 'error', message })),
-      );
-    return poll({ ...step, waiting }, () => Promise.resolve(remains()), 100);
+    return awaitRemoval(this.folder, step);
   }
 
   async keep(): Promise<string> {
@@ -246,6 +246,7 @@ export class LocalProvider implements Provider {
   close(): Promise<void> {
     this.watching.abort();
     this.client?.close();
+    this.tunnel.close();
     letGo(this.supervisor?.child);
     return Promise.resolve();
   }
@@ -277,17 +278,11 @@ export class LocalProvider implements Provider {
     await operator.control.call('amend', { release: change.to.version, options: this.options });
     return new RollingChange(operator, await this.connect(step), change, {
       mode: this.mode,
-      drainStallMs: settings.drainTimeout ?? 20 * SECOND,
+      drains: this.options.kubeletChange !== 'in-place',
+      drainStallMs: settings.drainTimeout ?? (this.options.nodes === 'real' ? 2 * MINUTE : 20 * SECOND),
       cordoned: { get: () => facts.get(CORDONED), set: (names) => facts.set(CORDONED, names) },
     });
   }
-}
-
-/** Asks the supervisor to remove the cluster, and then removes whatever is left, as when the supervisor is dead. */
-export async function destroy(folder: ClusterFolder, signal?: AbortSignal): Promise<void> {
-  const ask = (deadline: AbortSignal): Promise<void> => new Control(folder, deadline).call('destroy');
-  await withDeadline(30 * SECOND, () => new Error('no answer'), ask, signal).catch(() => undefined);
-  await sweep(folder, signal);
 }
 
 function letGo(supervisor: ChildProcess | undefined): void {
@@ -299,28 +294,12 @@ function canonicalChange(change: Change): Change {
   return { ...change, from: canonical(change.from), to: canonical(change.to) };
 }
 
-function needsOf({ creates, changes }: Intent): Need[] {
+function needsOf({ creates, changes }: Intent, { nodes }: ClusterOptions): Need[] {
   const releases = [creates ?? [], ...changes.map(({ from, to }) => [from, to])]
     .flat()
     .map((entry) => canonical(entry).version);
-  return [...(creates ? [{ programs: ETCD_PROGRAMS }] : []), ...[...new Set(releases)].map(releaseNeed)];
-}
-
-function clusterOptions(settings: ProviderContext['settings'], recorded: Partial<ClusterOptions> = {}): ClusterOptions {
-  const { programsDir, cacheDir, featureGates, apiserverFlags, controllerManagerFlags, schedulerFlags, etcdFlags } =
-    settings;
-  const given = Object.entries({
-    programsDir,
-    cacheDir,
-    featureGates,
-    apiserverFlags,
-    controllerManagerFlags,
-    schedulerFlags,
-    etcdFlags,
-  });
-  return {
-    nodes: settings.nodes,
-    ...recorded,
-    ...Object.fromEntries(given.filter(([, value]) => value !== undefined)),
-  } as ClusterOptions;
+  return [
+    ...(creates ? [{ programs: ETCD_PROGRAMS }] : []),
+    ...[...new Set(releases)].map((release) => releaseNeed(release, nodes)),
+  ];
 }

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { sleep } from '../../executor/time.js';
 import type { ClusterFolder } from './folder.js';
+import { removeCgroups } from './nodes/real/cgroups.js';
 
 /**
  * Every process of a cluster has this variable, set to the cluster's folder. Unlike a list of pids, it is there from a
@@ -23,7 +24,7 @@ export function processesOf(folder: ClusterFolder): { pid: number; name: string 
   });
 }
 
-/** Ends a cluster's processes and removes its folder, whatever state it is in. */
+/** Ends a cluster's processes and removes its cgroups and folder, whatever state it is in. */
 export async function sweep(folder: ClusterFolder, signal?: AbortSignal): Promise<void> {
   for (let left = processesOf(folder); left.length > 0; left = processesOf(folder)) {
     for (const { pid } of left) {
@@ -35,5 +36,6 @@ export async function sweep(folder: ClusterFolder, signal?: AbortSignal): Promis
     }
     await sleep(10, signal);
   }
+  await removeCgroups(folder, signal);
   folder.remove();
 }

@@ -14,10 +14,11 @@ import { downloadSource } from './download.js';
 import type { Order, Source } from './source.js';
 
 export const CONTROL_PLANE_PROGRAMS = ['kube-apiserver', 'kube-controller-manager', 'kube-scheduler'];
+export const NODE_PROGRAMS = ['kubelet', 'kube-proxy'];
 export const ETCD_PROGRAMS = ['etcd', 'etcdctl'];
 
 // Kept when a source brings them along anyway.
-const ALL_PROGRAMS = [...CONTROL_PLANE_PROGRAMS, 'kubelet', 'kube-proxy', ...ETCD_PROGRAMS, 'etcdutl'];
+const ALL_PROGRAMS = [...CONTROL_PLANE_PROGRAMS, ...NODE_PROGRAMS, ...ETCD_PROGRAMS, 'etcdutl'];
 
 /** Programs of one Kubernetes release, or of etcd when `release` is left out. */
 export type Need = Pick<Order, 'release' | 'programs'>;

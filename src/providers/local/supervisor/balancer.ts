@@ -25,7 +25,12 @@ export class Balancer {
     return `https://${LOOPBACK}:${port}`;
   }
 
-  accept(client: Socket, door: Door): void {
+  /** Another way in, for those that do not share the host's network. */
+  async openSocket(path: string, door: Door): Promise<void> {
+    await once(createServer((client) => this.accept(client, door)).listen(path), 'listening');
+  }
+
+  private accept(client: Socket, door: Door): void {
     client.on('error', () => client.destroy());
     client.on('close', () => {
       this.waiting.delete(client);

@@ -3,12 +3,13 @@ import { sleep } from '../../../executor/time.js';
 import { Kube } from '../../../kube/client.js';
 import type { ClusterFolder, ClusterRecord } from '../folder.js';
 import type { NodeDriver, NodeSpec } from '../nodes/driver.js';
+import { RealNodes } from '../nodes/real/realNodes.js';
 import { SimulatedNodes } from '../nodes/simulated.js';
 import { sweep } from '../sweep.js';
 import { Balancer } from './balancer.js';
 import type { Component, ComponentStatus } from './component.js';
 import { Etcd } from './etcd.js';
-import { apiServerFlags, CONTROLLER_FLAGS, type ControllerName } from './flags.js';
+import { apiServerFlags, CONTROLLER_FLAGS, type ControllerName, type Flags } from './flags.js';
 import { Member, type MemberReport, type MemberSpec } from './members.js';
 import { createPki, writeKubeconfig } from './pki.js';
 import { reservePort } from './ports.js';
@@ -32,6 +33,7 @@ export class Cluster {
   private endpoint = '';
   private etcd?: Etcd;
   private nodes?: NodeDriver;
+  private nodeAccess: Flags = {};
   private innerEndpoint = '';
   private destroyed?: Promise<void>;
 
@@ -44,12 +46,22 @@ export class Cluster {
   async boot(etcdPrograms: string): Promise<void> {
     if (this.etcd) return;
     const { folder, record } = this;
-    await createPki(folder);
+    const authority = await createPki(folder);
     this.endpoint = await this.balancer.open({ patient: false });
     this.innerEndpoint = await this.balancer.open({ patient: true });
     writeKubeconfig(folder, folder.kubeconfig, 'admin', this.endpoint, `kubecnfm-${record.id}`);
     for (const name of Object.keys(CONTROLLER_FLAGS))
       writeKubeconfig(folder, folder.file('pki', `${name}.kubeconfig`), name, this.innerEndpoint, name);
+    if (record.options.nodes === 'real') {
+      const nodes = new RealNodes({
+        folder,
+        kube: this.innerClient(),
+        authority,
+        balancer: this.balancer,
+        onCrash: this.onCrash,
+      });
+      [this.nodes, this.nodeAccess] = [nodes, nodes.apiServerFlags()];
+    }
     const setup = {
       programs: etcdPrograms,
       flags: record.options.etcdFlags ?? [],
@@ -68,14 +80,15 @@ export class Cluster {
 
   /** Answers as soon as the component is no longer starting, and otherwise after a second. */
   async awaitStart(name: string): Promise<ComponentStatus> {
-    const component = name === 'etcd' ? this.etcd?.component : this.members.get(name)?.component;
+    const component =
+      name === 'etcd' ? this.etcd?.component : (this.members.get(name)?.component ?? this.nodeComponent(name));
     if (!component) throw new Error(`${name} was never started`);
     await Promise.race([component.started, sleep(LONG_POLL_MS)]);
     return component.status();
   }
 
   async runNode(spec: NodeSpec): Promise<void> {
-    this.nodes ??= new SimulatedNodes(Kube.connect(this.folder.connection(this.innerEndpoint)));
+    this.nodes ??= new SimulatedNodes(this.innerClient());
     this.nodeReleases.set(spec.name, spec.release);
     await this.nodes.run(spec);
   }
@@ -114,6 +127,14 @@ export class Cluster {
       { ...etcd.component.status(), version: await etcd.version().catch(() => undefined) },
       ...members.flatMap((report) => report ?? []),
     ];
+  }
+
+  reportNodes(): ComponentStatus[] {
+    return this.nodes?.components().map((component) => component.status()) ?? [];
+  }
+
+  async proxyVersions(): Promise<Record<string, string>> {
+    return (await this.nodes?.proxyVersions()) ?? {};
   }
 
   /** Answers when a component next ends without being asked to. */
@@ -157,9 +178,17 @@ export class Cluster {
         onCrash,
       });
     }
-    const flags = apiServerFlags(folder, port, this.requireEtcd().setup.port);
+    const flags = { ...apiServerFlags(folder, port, this.requireEtcd().setup.port), ...this.nodeAccess };
     const rotation = { onReady: () => balancer.add(port), onLeave: () => balancer.remove(port) };
     return new Member(folder, name, { program: 'kube-apiserver', port, flags, onCrash, ...rotation });
+  }
+
+  private nodeComponent(name: string): Component | undefined {
+    return this.nodes?.components().find(({ launch }) => launch.name === name);
+  }
+
+  private innerClient(): Kube {
+    return Kube.connect(this.folder.connection(this.innerEndpoint));
   }
 
   private requireEtcd(): Etcd {

@@ -5,15 +5,23 @@ import { sleep } from '../../../executor/time.js';
 import { SECOND } from '../../../input/duration.js';
 import { shellCommand } from '../../../input/quote.js';
 import { findOnPath } from '../../findProgram.js';
+import { childOf } from './childOf.js';
 import { logExcerpt } from './logExcerpt.js';
 
 export interface Launch {
   name: string;
   release: string;
   command: string[];
+  /** Gives the command that is really run, such as one that enters a node first. */
+  wrap?: (command: string[]) => string[];
+  /** The process only waits for its one child, which is the one to signal. */
+  forks?: boolean;
+  /** It is part of the harness, not of what is tested. */
+  scaffolding?: boolean;
   logFile: string;
   /** Rejects with the reason while the component is not ready. */
   probe: () => Promise<unknown>;
+  probeIntervalMs?: number;
   onReady?: () => void;
   /** It is being stopped, or has ended. */
   onLeave?: () => void;
@@ -28,6 +36,7 @@ export interface ComponentStatus {
   /** Why it is not ready, or how it ended. */
   detail: string;
   logs: string[];
+  scaffolding?: boolean;
 }
 
 const PROBE_INTERVAL_MS = 40;
@@ -52,7 +61,7 @@ export class Component {
     const log = openSync(launch.logFile, 'a');
     writeSync(log, `--- ${new Date().toISOString()} ${shellCommand(launch.command)}\n`);
     this.logStart = fstatSync(log).size;
-    const [program = '', ...args] = [...TETHER, ...launch.command];
+    const [program = '', ...args] = [...TETHER, ...(launch.wrap?.(launch.command) ?? launch.command)];
     this.child = spawn(program, args, { stdio: ['ignore', log, log] });
     closeSync(log);
     this.ended = new Promise<string>((resolve) => {
@@ -68,18 +77,40 @@ export class Component {
     return this.state === 'starting' || this.state === 'ready';
   }
 
+  get pid(): number | undefined {
+    return this.child.pid;
+  }
+
+  /** Resolves once it is ready, and rejects if it ends first. */
+  async ready(): Promise<void> {
+    await this.started;
+    const { name, state, detail, logs } = this.status();
+    if (state !== 'ready') throw new Error([`${name}: ${detail}`, ...logs].join('\n'));
+  }
+
   status(): ComponentStatus {
-    const { name, release, logFile } = this.launch;
+    const { name, release, logFile, scaffolding } = this.launch;
     const logs = this.state === 'ready' ? [] : logExcerpt(readFileSync(logFile).subarray(this.logStart).toString());
-    return { name, release, state: this.state, detail: this.detail, logs };
+    return { name, release, state: this.state, detail: this.detail, logs, scaffolding };
   }
 
   async stop(signal: 'SIGTERM' | 'SIGKILL' = 'SIGTERM'): Promise<void> {
     if (this.isRunning) this.launch.onLeave?.();
     [this.state, this.detail] = ['stopped', 'it was stopped'];
-    this.child.kill(signal);
-    const timer = setTimeout(() => this.child.kill('SIGKILL'), STOP_GRACE_MS);
+    this.kill(signal);
+    const timer = setTimeout(() => this.kill('SIGKILL'), STOP_GRACE_MS);
     await this.ended.finally(() => clearTimeout(timer));
+  }
+
+  private kill(signal: NodeJS.Signals): void {
+    const alive = this.child.exitCode === null && this.child.signalCode === null;
+    const inner = alive && this.launch.forks ? childOf(this.pid) : undefined;
+    try {
+      if (inner) process.kill(inner, signal);
+      else this.child.kill(signal);
+    } catch {
+      // It ended by itself just now.
+    }
   }
 
   private async probeUntilReady(): Promise<void> {
@@ -88,7 +119,7 @@ export class Component {
       if (this.state !== 'starting') return;
       this.detail = problem ?? '';
       if (problem === undefined) break;
-      await sleep(PROBE_INTERVAL_MS);
+      await sleep(this.launch.probeIntervalMs ?? PROBE_INTERVAL_MS);
     }
     this.state = 'ready';
     this.launch.onReady?.();

@@ -1,5 +1,5 @@
 import type { ClusterFolder } from '../folder.js';
-import { SERVICE_RANGE } from './pki.js';
+import { SERVICE_RANGE } from '../nodes/real/addresses.js';
 import { LOOPBACK } from './ports.js';
 
 export type Flags = Record<string, string | number | boolean>;

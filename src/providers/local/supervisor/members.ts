@@ -94,6 +94,10 @@ export class Member {
 
   private async askMetrics(): Promise<Pick<MemberReport, 'version'>> {
     const metrics = await this.client.text({ path: '/metrics', accept: 'text/plain', timeoutMs: PROBE_TIMEOUT_MS });
-    return { version: /^kubernetes_build_info\{.*git_version="([^"]+)"/m.exec(metrics)?.[1] };
+    return { version: versionInMetrics(metrics) };
   }
+}
+
+export function versionInMetrics(metrics: string): string | undefined {
+  return /^kubernetes_build_info\{.*git_version="([^"]+)"/m.exec(metrics)?.[1];
 }

@@ -5,11 +5,9 @@ import { isIP } from 'node:net';
 import * as x509 from '@peculiar/x509';
 import { HOUR } from '../../../input/duration.js';
 import type { ClusterFolder } from '../folder.js';
+import { API_SERVICE_IP, ROUTER_IP } from '../nodes/real/addresses.js';
 
 const ALGORITHM = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
-
-export const SERVICE_RANGE = '10.96.0.0/16';
-export const API_SERVICE_IP = '10.96.0.1';
 
 export interface Identity {
   subject: string;
@@ -73,6 +71,7 @@ export async function createPki(folder: ClusterFolder): Promise<Authority> {
   const loopback = ['127.0.0.1', 'localhost'];
   const inCluster = [
     API_SERVICE_IP,
+    ROUTER_IP,
     'kubernetes',
     'kubernetes.default',
     'kubernetes.default.svc',

@@ -20,6 +20,8 @@ export const METHODS = [
   'restore',
   'layout',
   'report',
+  'reportNodes',
+  'proxyVersions',
   'nextCrash',
   'amend',
   'destroy',

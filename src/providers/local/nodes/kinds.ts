@@ -1,0 +1,59 @@
+import { InputError } from '../../../errors.js';
+import { defaultCacheDir } from '../../../paths.js';
+import { realNodesSettings } from '../../../settings/groups/realNodes.js';
+import type { Settings } from '../../../settings/table.js';
+import { CONTAINERS, SERVICE_TRAFFIC } from '../../capability.js';
+import type { Intent } from '../../provider.js';
+import { VOLUMES } from '../../workloadCapabilities.js';
+import type { ClusterFolder } from '../folder.js';
+import type { ClusterOptions } from '../options.js';
+import { MOST_NODES } from './real/addresses.js';
+import { archivesAt, checkArchive } from './real/archives.js';
+import { checkHost } from './real/host.js';
+import type { Tunnel } from './real/tunnel.js';
+
+export function nodeNotes({ nodes, kubeletChange }: ClusterOptions): string[] {
+  if (nodes !== 'real') return ['Nodes are simulated: the control plane is real, but no container runs.'];
+  return [
+    "Nodes are real, but share this machine's kernel and files; containerd's own version is held constant.",
+    'The pod network has no DNS and no way out, and enforces no NetworkPolicy. Volumes are folders on this machine.',
+    ...(kubeletChange === 'in-place' ? ['Kubelets change release under their running pods, with no drain.'] : []),
+  ];
+}
+
+export function nodeOffers({ nodes }: ClusterOptions, tunnel: Tunnel): Record<string, unknown> {
+  if (nodes !== 'real') return {};
+  const send: typeof SERVICE_TRAFFIC.offer = async ({ ip, port }, signal) =>
+    void (await tunnel.get({ ip, port }, signal));
+  return { [CONTAINERS.name]: true, [VOLUMES.name]: true, [SERVICE_TRAFFIC.name]: send };
+}
+
+/** Throws an `InputError` if this kind of node cannot do what the run is going to ask. */
+export async function checkNodes(
+  settings: Settings,
+  options: ClusterOptions,
+  folder: ClusterFolder,
+  intent: Intent,
+): Promise<void> {
+  if (options.nodes !== 'real') {
+    if (settings.nodes === 'real')
+      throw new InputError('this cluster was created with simulated nodes, and cannot honour --nodes real');
+    const given = Object.entries(realNodesSettings).find(([name]) => settings[name as keyof Settings] !== undefined);
+    if (given)
+      throw new InputError(
+        `simulated nodes cannot honour --${given[1].flag}; it needs a cluster created with --nodes real`,
+      );
+    return;
+  }
+  if ((settings.workers ?? 0) > MOST_NODES) throw new InputError(`--nodes real can run ${MOST_NODES} workers at most`);
+  const addsNodes = intent.actions.some((action) => action.startsWith('create nodepool'));
+  if (settings.images && settings.images !== folder.read()?.options.images && !intent.creates && !addsNodes)
+    throw new InputError('--images is imported when nodes are added, and this adds none');
+  if (!intent.creates && !addsNodes) return;
+  checkHost([
+    folder.path,
+    options.cacheDir ?? defaultCacheDir(),
+    ...(options.programsDir ? [options.programsDir] : []),
+  ]);
+  for (const archive of archivesAt(options.images)) await checkArchive(archive);
+}
