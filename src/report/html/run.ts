@@ -1,0 +1,69 @@
+import { formatDuration } from '../../input/duration.js';
+import { releasePath, unsupported, VERDICTS } from '../digest.js';
+import type { Report } from '../report.js';
+import { renderReproEnv, repeatCommand } from '../reproEnv.js';
+import { findingsSection } from './findings.js';
+import { bullets, type Content, type Markup, markup, section, sign } from './markup.js';
+import { page } from './page.js';
+import { timelineSection } from './timeline.js';
+
+export function renderHtml(report: Report): string {
+  return page(
+    `${VERDICTS[report.status]}: ${subjectOf(report)}`,
+    markup`<article class="run">${runBody(report)}</article>`,
+  );
+}
+
+/** `cell` holds what a merged report knows of the run besides. */
+export function runBody(report: Report, cell?: Record<string, Content>): Markup {
+  const repeat = markup`<pre class="command">${repeatCommand(report)}</pre>
+<details><summary>repro.env</summary><pre>${renderReproEnv(report)}</pre></details>`;
+  return markup`${verdict(report, cell)}
+${findingsSection(report)}
+${timelineSection(report)}
+${checksSection(report)}
+${section('Repeat this run', repeat, cell && "from this report's folder")}`;
+}
+
+function subjectOf({ plan, releases }: Report): string {
+  return `${plan} ${releasePath(releases.create, releases.update)}`.trim();
+}
+
+function verdict(report: Report, more: Record<string, Content> = {}): Markup {
+  const { status, message, description, notes, warnings } = report;
+  const links = Object.entries(report.releaseNotes).map(([release, url]) =>
+    /^https?:\/\//i.test(url) ? markup`<a href="${url}" rel="noreferrer">${release}</a>` : `${release}: ${url} `,
+  );
+  const facts: Record<string, Content> = {
+    ...more,
+    Cluster: `${report.clusterId} (${report.provider})`,
+    Started: `${report.startedAt.slice(0, 16).replace('T', ' ')} UTC`,
+    Took: formatDuration(report.durationMs),
+    'Release notes': links.length > 0 && links,
+    Run: report.runId,
+    kubecnfm: report.harnessVersion,
+  };
+  const unchecked = unsupported(report).map(({ name }) => name);
+  return markup`<header class="${status}">
+<h1><strong>${VERDICTS[status]}</strong> ${subjectOf(report)}</h1>
+<p class="soft">${description}</p>
+${message && markup`<p class="text">${message}</p>`}
+${unchecked.length > 0 && markup`<p><strong>Not checked, as unsupported here:</strong> ${unchecked.join(', ')}</p>`}
+<dl>${Object.entries(facts).map(([name, value]) => value && markup`<div><dt>${name}</dt><dd>${value}</dd></div>`)}</dl>
+<div class="soft">${bullets([...warnings.map((warning) => markup`<strong>Warning:</strong> ${warning}`), ...notes])}</div>
+</header>`;
+}
+
+function checksSection({ checks, steps }: Report): Markup {
+  const rows = steps.flatMap(({ id, action, status, message }) => {
+    const own = checks.filter(({ step }) => step === id);
+    // What other steps have to say is in the timeline.
+    const said = status === 'passed' && message && own.length === 0 ? [{ name: action, status, message }] : [];
+    return [...said, ...own].map(
+      (row) => markup`<tr><td class="name">${sign(row.status)}${row.name}</td><td class="name">${row.status}</td>
+<td class="text">${row.message}</td><td class="name soft">${id}</td></tr>`,
+    );
+  });
+  const table = markup`<div class="scroll"><table><tr><th>Check or step</th><th>Result</th><th>Seen</th><th>Step</th></tr>${rows}</table></div>`;
+  return section('What was checked', rows.length ? table : 'Nothing.');
+}
