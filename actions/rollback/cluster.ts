@@ -1,7 +1,7 @@
 import { InputError } from '../../src/errors.js';
 import { HOUR } from '../../src/input/duration.js';
 import { defineAction } from '../../src/plan/action.js';
-import { performChange, releaseInput } from '../../src/plan/clusterActions.js';
+import { performChange, planProviderCleanup, releaseInput } from '../../src/plan/clusterActions.js';
 
 export default defineAction({
   description: 'Takes the cluster back to the release that it had before its last update',
@@ -10,6 +10,7 @@ export default defineAction({
   timeoutMs: 2 * HOUR,
   async plan(planner, inputs) {
     const { itinerary, expectsRefusal, settings } = planner;
+    planProviderCleanup(planner);
     // The update may have been made by another command on another machine, which left no record here.
     const named = settings.createRelease && !itinerary.created ? await itinerary.createRelease() : undefined;
     const to = (await planner.release(inputs.release)) ?? itinerary.updateToUndo()?.from ?? named;

@@ -12,6 +12,8 @@ import { abortable, withDeadline, withScope } from './time.js';
 /** How long an aborted action may take to stop. Clean-up must not start while it is still creating something. */
 export const WIND_DOWN_MS = 5000;
 
+const EXCUSE_MS = 15_000;
+
 class Timeout extends Error {}
 
 export interface StepEnd extends StepResult {
@@ -51,7 +53,14 @@ export function runStep(
     try {
       verdict = judgeOutcome(step, recorder, (await abortable(work, signal)) ?? {});
     } catch (error) {
-      verdict = judgeError(step, recorder, signal.aborted ? signal.reason : error);
+      const reason: unknown = signal.aborted ? signal.reason : error;
+      const excuse =
+        reason instanceof Timeout &&
+        step.excuse &&
+        (await withDeadline(EXCUSE_MS, Error, step.excuse).catch(() => undefined));
+      verdict = excuse
+        ? { status: 'error', message: `no verdict after ${formatDuration(step.timeoutMs)}: ${excuse}`, halts: true }
+        : judgeError(step, recorder, reason);
       await withDeadline(
         WIND_DOWN_MS,
         () => new Timeout(),

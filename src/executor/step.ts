@@ -33,5 +33,7 @@ export interface ExecutableStep extends StepOutline {
   unsupported?: string;
   /** The step removes something, so it is left out when the cluster is kept. */
   teardown?: boolean;
+  /** Asked after a timeout. An answer turns the failure into an error, which blames nobody. */
+  excuse?: (signal: AbortSignal) => Promise<string | undefined>;
   run: (step: Step) => Promise<Outcome | void>;
 }

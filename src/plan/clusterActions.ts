@@ -33,12 +33,17 @@ export function createClusterAction(variant: string, description: string, needs:
   });
 }
 
+export function planProviderCleanup(planner: Planner): void {
+  planner.ensureCleanup(...(planner.provider.cleanup ?? []));
+}
+
 export async function planUpdate(
   planner: Planner,
   release: string | undefined,
   options: { distance?: Distance; stopAfter?: StopPoint },
 ): Promise<Change> {
   const { itinerary, expectsRefusal } = planner;
+  planProviderCleanup(planner);
   const to = (await planner.release(release)) ?? (await itinerary.updateRelease());
   const change: Change = { kind: 'update', from: await itinerary.current(), to, stopAfter: options.stopAfter };
   return itinerary.add(change, { distance: options.distance, expectsRefusal });

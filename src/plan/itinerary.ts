@@ -80,6 +80,12 @@ export class Itinerary {
     await this.named('updateRelease');
   }
 
+  /** For a step that brings a cluster that exists to the release that the plan starts from. */
+  startAt(release: Release): void {
+    this.resolved.create = release;
+    this.found = Promise.resolve(release);
+  }
+
   /** Where the cluster will be when the step that is being planned starts. */
   async current(): Promise<Release> {
     return this.changes.at(-1)?.to ?? this.start();

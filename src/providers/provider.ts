@@ -98,6 +98,11 @@ export interface Provider {
   /** Replaces an action's own default deadline, which is sized for clouds. */
   timeoutOf?(action: string): number | undefined;
 
+  /** For a provider that cannot `delete`: the teardown actions that remove what its updates and rollbacks leave. */
+  readonly cleanup?: readonly string[];
+  /** Asked after a step has timed out: why the cluster is not to blame, such as a management cluster that is away. */
+  excuse?(signal: AbortSignal): Promise<string | undefined>;
+
   /** The releases to choose from, unless `--channel` names others. */
   releases(): Promise<Release[]>;
   /** Resolves a name that is not in the list, or throws an `InputError`. Without it such a name is refused. */

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { messageOf } from '../errors.js';
-import type { Step } from '../executor/step.js';
+import { silentStep } from '../executor/silentStep.js';
 import { withDeadline } from '../executor/time.js';
 import { formatDuration, SECOND } from '../input/duration.js';
 import { REDACTED } from '../journal/redactor.js';
@@ -54,19 +54,4 @@ function withoutClutter(key: string, value: unknown): unknown {
   const isSecretVariable =
     isRecord(value) && typeof value.name === 'string' && 'value' in value && looksSecret(value.name);
   return isSecretVariable ? { ...value, value: REDACTED } : value;
-}
-
-/** Stands in where a provider is called outside any step. */
-export function silentStep(signal: AbortSignal): Step {
-  const ignore = (): void => undefined;
-  return {
-    id: '',
-    signal,
-    intervalMs: SECOND,
-    waiting: ignore,
-    log: ignore,
-    check: ignore,
-    sawVersion: ignore,
-    finding: (found) => ({ step: '', ...found }),
-  };
 }

@@ -149,6 +149,7 @@ class Runner {
       ...outline,
       // An action that the user runs by itself is meant, whatever `--keep` says.
       teardown: outline.teardown && !(plan.standalone && outline.phase === 'steps'),
+      excuse: provider.excuse?.bind(provider),
       run: (step) => {
         const { id, signal, intervalMs, waiting, log, finding, check, sawVersion } = step;
         const reach = { kube: () => this.access.kube(step), kubeconfig: () => this.access.kubeconfig(step) };
@@ -179,7 +180,7 @@ class Runner {
       else if (ours && this.keepReason(verdict.status) && (await provider.find())?.runId === runId) {
         const hint = await provider.keep?.();
         memory.write(facts.all());
-        const elsewhere = (['stateDir', 'kubeconfig', 'context'] as const).flatMap((name) =>
+        const elsewhere = (['stateDir', 'extensions', 'kubeconfig', 'context'] as const).flatMap((name) =>
           settings.given[name] ? [`--${SETTINGS[name].flag}`, settings.given[name].value] : [],
         );
         const remove = shellCommand([

@@ -24,11 +24,13 @@ export interface Setting<T = unknown> {
 export const text = (value: string): string => value;
 
 export function oneOf<const Choice extends string>(...choices: Choice[]): (value: string) => Choice {
-  return (value) => {
+  const parse = (value: string): Choice => {
     const choice = choices.find((candidate) => candidate === value.toLowerCase());
     if (!choice) throw new InputError(`"${value}" is not one of ${choices.join(', ')}${didYouMean(value, choices)}`);
     return choice;
   };
+  // Shell completion offers them.
+  return Object.assign(parse, { choices });
 }
 
 export function wholeNumber(least: number, most: number): (value: string) => number {
