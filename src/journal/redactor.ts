@@ -16,18 +16,35 @@ const STRUCTURAL_KEYS = new Set(['type', 'status', 'severity', 'level', 'kind', 
 
 /** Keeps credentials, and the secret values that it was told of, out of whatever is written. */
 export class Redactor {
-  private secrets: string[] = [];
+  /** By their first characters, so that blanking takes no longer for thousands of secrets than for one. */
+  private readonly secrets = new Map<string, Set<string>>();
 
   add(secret: string): void {
     const trimmed = secret.trim();
-    if (trimmed.length < SHORTEST_SECRET || this.secrets.includes(trimmed)) return;
-    const spellings = [trimmed, Buffer.from(secret).toString('base64'), JSON.stringify(trimmed).slice(1, -1)];
-    this.secrets = [...new Set([...this.secrets, ...spellings])].sort((a, b) => b.length - a.length);
+    if (trimmed.length < SHORTEST_SECRET) return;
+    for (const spelling of [trimmed, Buffer.from(secret).toString('base64'), JSON.stringify(trimmed).slice(1, -1)]) {
+      const start = spelling.slice(0, SHORTEST_SECRET);
+      this.secrets.set(start, (this.secrets.get(start) ?? new Set<string>()).add(spelling));
+    }
   }
 
   text(text: string): string {
-    const known = this.secrets.reduce((result, secret) => result.replaceAll(secret, REDACTED), text);
-    return CREDENTIALS.reduce((result, pattern) => result.replace(pattern, REDACTED), known);
+    let result = '';
+    let copied = 0;
+    for (let at = 0; this.secrets.size > 0 && at < text.length; at++) {
+      const candidates = this.secrets.get(text.slice(at, at + SHORTEST_SECRET));
+      const length =
+        candidates &&
+        [...candidates].reduce(
+          (most, secret) => (text.startsWith(secret, at) ? Math.max(most, secret.length) : most),
+          0,
+        );
+      if (!length) continue;
+      result += text.slice(copied, at) + REDACTED;
+      copied = at + length;
+      at = copied - 1;
+    }
+    return CREDENTIALS.reduce((blanked, pattern) => blanked.replace(pattern, REDACTED), result + text.slice(copied));
   }
 
   value<T>(value: T): T {

@@ -1,4 +1,4 @@
-import { messageOf, Transient } from '../errors.js';
+import { messageOf } from '../errors.js';
 import { didYouMean } from '../input/nearest.js';
 import { ignoreNotFound } from './apiError.js';
 import type { Kube } from './client.js';
@@ -46,9 +46,8 @@ export async function discover(kube: Kube): Promise<Discovery> {
   const unreadable: Record<string, string> = {};
   const lists = await mapConcurrently(await servedVersions(kube), async (apiVersion) => {
     try {
-      const resources = await resourcesAt(kube, apiVersion);
-      if (!resources) throw new Transient(`${apiVersion} is announced but not served`);
-      return resources;
+      // While API servers differ in version, one may announce what the next says plainly that it does not serve.
+      return (await resourcesAt(kube, apiVersion)) ?? [];
     } catch (error) {
       kube.signal?.throwIfAborted();
       unreadable[apiVersion] = messageOf(error);

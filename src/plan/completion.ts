@@ -42,6 +42,10 @@ export function completePlan(plan: Plan, settings: ResolvedSettings): Plan {
     const watchOnly = asked.find((name) => name === 'soak' || name === 'maxOutage');
     if (watchOnly && !steps.some(isChange)) refuse(watchOnly, 'update or rollback');
     steps = watchChanges(steps, (action) => added(action, firstAsked));
+    const first = steps.findIndex((entry) => isChange(entry) || isAction(entry, new RegExp(RECORD)));
+    // With nothing applied before the first change, its comparison would have nothing to go by.
+    const appliesNothing = !asked.includes('manifests') && !has('create canary') && !has('apply manifests');
+    if (appliesNothing && first >= 0) steps = steps.toSpliced(first, 0, added('create canary', firstAsked));
   }
   const insertBefore = (index: number, step: PlanStep): void => {
     const at = isAction(steps[index - 1], new RegExp(RECORD)) ? index - 1 : index;

@@ -16,6 +16,8 @@ export interface Planner {
   release: (name: string | undefined) => Promise<Release | undefined>;
   /** Resolves a path that the plan gives, which is relative to the plan's file. */
   path: (path: string) => string;
+  /** The file and line of something under the step's `with`. */
+  locate: (path: readonly PropertyKey[]) => string;
   /** Adds these actions to `finally` unless they are there, so that teardown exists before set-up starts. */
   ensureCleanup: (...actions: string[]) => void;
   extendDeadline: (milliseconds: number) => void;

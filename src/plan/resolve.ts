@@ -147,6 +147,7 @@ class Resolver {
       release: async (name) =>
         name === undefined ? undefined : this.itinerary.release(name, step.locate(['with', 'release'])),
       path: (path) => resolve(this.plan.folder, path),
+      locate: (path) => step.locate(['with', ...path]),
       ensureCleanup: (...actions) => void this.cleanups.push(actions),
       extendDeadline: (milliseconds) => void (resolved.timeoutMs += milliseconds),
       dependsOn: (content) => void this.hash.update(content),

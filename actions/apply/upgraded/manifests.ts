@@ -1,0 +1,3 @@
+import { applySettingAction } from '../../../src/evidence/manifests/actions.js';
+
+export default applySettingAction('upgradedManifests');

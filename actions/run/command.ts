@@ -1,0 +1,45 @@
+import { devNull } from 'node:os';
+import * as z from 'zod';
+import { Failure, InputError, Refusal } from '../../src/errors.js';
+import { adoptingChanges } from '../../src/evidence/adoption.js';
+import { scalarText } from '../../src/input/schema.js';
+import { shellCommand } from '../../src/input/quote.js';
+import { defineAction } from '../../src/plan/action.js';
+import { findOnPath, isProgram } from '../../src/providers/findProgram.js';
+import { runProgram } from '../../src/providers/runProgram.js';
+
+export default defineAction({
+  description: "Runs a program in the plan's folder, without a shell, with KUBECONFIG set. Any exit status but 0 fails",
+  inputs: {
+    command: z.array(scalarText, 'expected a list such as [kubectl, get, nodes]; no shell is used').min(1),
+    env: z.record(z.string(), scalarText).default({}),
+  },
+  plan(planner, { command: [name = '', ...args], env }) {
+    const program = name.includes('/') ? planner.path(name) : name;
+    // An earlier command may be what makes it.
+    const canCheck = !planner.earlier.includes('run command') && !env.PATH && process.platform !== 'win32';
+    if (canCheck && !(name.includes('/') ? isProgram(program) : findOnPath(name)))
+      throw new InputError(`there is no program "${name}" to run`);
+    return { command: [program, ...args], cwd: planner.path('.'), expectsRefusal: planner.expectsRefusal };
+  },
+  async run(context, { command, cwd, expectsRefusal }) {
+    const exists = (await context.provider.find(context.signal)) !== undefined;
+    // Without a cluster the variable must still be set, or kubectl would turn to the user's own.
+    const env = { KUBECONFIG: exists ? await context.kubeconfig() : devNull, ...context.inputs.env };
+    const run = async (): Promise<void> => {
+      const assignments = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+      const onOutput = (lines: string[]): void => lines.slice(-50).forEach((line) => context.log(line));
+      const { problem, tail } = await runProgram(['env', ...assignments, ...command], context, {
+        folder: cwd,
+        secretOutput: false,
+        onOutput,
+      });
+      const lastLines = tail.join('\n');
+      if (problem)
+        throw new (expectsRefusal ? Refusal : Failure)(
+          `${shellCommand(command)} ${problem}${lastLines && `:\n${lastLines}`}`,
+        );
+    };
+    await (exists ? adoptingChanges(context, run) : run());
+  },
+});

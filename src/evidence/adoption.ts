@@ -1,0 +1,45 @@
+import { Transient } from '../errors.js';
+import type { ActionContext } from '../plan/action.js';
+import { NO_WORKLOADS, offerOf } from '../providers/capability.js';
+import { type Applied, appliedByKey, rememberApplied } from './applied.js';
+import { isRecording, readState } from './recording.js';
+import type { State } from './state/state.js';
+
+/**
+ * Counts what `work` creates in the cluster as applied by the plan, and what it deletes as meant. While a recording is
+ * open nothing is adopted: the work is then the change under test.
+ */
+export async function adoptingChanges<T>(context: ActionContext, work: () => Promise<T>): Promise<T> {
+  const { facts } = context.run;
+  if (isRecording(facts) || offerOf(context.provider, NO_WORKLOADS)) return work();
+  const look = (): Promise<State | undefined> =>
+    readState(context, { skipDryRuns: true, patienceMs: 0 }).catch((error: unknown) => {
+      if (!(error instanceof Transient)) throw error;
+      context.log(`what this command creates will not count as applied: ${error.message}`, 'warning');
+      return undefined;
+    });
+  const before = await look();
+  const result = await work();
+  const after = before && (await look());
+  if (!before || !after) return result;
+
+  const appliedAt = new Date().toISOString();
+  const wasListed = (state: State, key: string): boolean => key.split('/', 2).join('/') in state.summary.readAt;
+  const isNew = (key: string): boolean =>
+    !before.has(key) && (wasListed(before, key) || Object.keys(before.summary.unreadable).length === 0);
+  const created = [...after.entries()].flatMap(([key, { origin, ref }]): Applied[] =>
+    origin !== 'system' && isNew(key) ? [{ ref, appliedAt }] : [],
+  );
+  const deleted = [...appliedByKey(facts)].filter(
+    ([key]) =>
+      before.has(key) &&
+      !(key.split('/', 2).join('/') in after.summary.unreadable) &&
+      (!after.has(key) || after.get(key)?.leaving),
+  );
+  rememberApplied(
+    facts,
+    created,
+    deleted.map(([, { ref }]) => ref),
+  );
+  return result;
+}

@@ -1,0 +1,79 @@
+import type { Step } from '../executor/step.js';
+import { withDeadline } from '../executor/time.js';
+import type { Kube } from '../kube/client.js';
+import { awaitControllers } from '../kube/controllers.js';
+import { type Pod, PODS } from '../kube/resources.js';
+import { conditionOf, isReady, podName } from '../kube/status.js';
+import { until } from '../kube/until.js';
+import { CANARY } from './canary.js';
+import { isLongLived, type PodSummary, readyCounts, summarizePod } from './state/pods.js';
+
+export interface SettleOptions {
+  /** Only pods in these namespaces are waited for. */
+  namespaces: ReadonlySet<string>;
+  /** Each workload should get back to as many ready pods as it has here. */
+  before?: readonly PodSummary[];
+  /** How long pods may take. The controllers themselves have until the step's deadline. */
+  patienceMs: number;
+}
+
+/**
+ * Waits until the controllers have nothing more to do: no pod is starting or stopping, and none comes or goes while
+ * the controllers are shown to work through their queues. Resolves with what was still unsettled, if patience ran out.
+ */
+export async function settle(
+  kube: Kube,
+  step: Pick<Step, 'signal' | 'waiting'>,
+  options: SettleOptions,
+): Promise<string | undefined> {
+  const relevant = (pods: Pod[]): Pod[] =>
+    pods.filter((pod) => options.namespaces.has(pod.metadata.namespace ?? '') && isLongLived(pod));
+  const roster = (pods: Pod[]): string =>
+    relevant(pods)
+      .map(({ metadata }) => metadata.uid)
+      .sort()
+      .join();
+  const outOfPatience = new Error('out of patience');
+  const giveUpAt = Date.now() + options.patienceMs;
+  let unsettled = 'pods keep coming and going';
+  const waiting = (message: string): void => step.waiting((unsettled = message));
+  for (;;) {
+    const quiet = await withDeadline(
+      Math.max(giveUpAt - Date.now(), 0),
+      () => outOfPatience,
+      (signal) =>
+        until(kube, { signal, waiting }, { pods: { resource: PODS } }, ({ pods }) => problems(relevant(pods), options)),
+      step.signal,
+    ).catch((error: unknown) => {
+      if (error !== outOfPatience) throw error;
+    });
+    await awaitControllers(kube, step, CANARY.namespace);
+    if (!quiet) return unsettled;
+    const pods = await kube.list(PODS);
+    if (roster(pods) === roster(quiet.pods) && problems(relevant(pods), options).length === 0) return undefined;
+  }
+}
+
+function problems(pods: Pod[], { before = [], namespaces }: SettleOptions): string[] {
+  const unreadyBefore = new Set(before.filter(({ ready }) => !ready).map(({ uid }) => uid));
+  const moving = pods.flatMap((pod) => {
+    if (unreadyBefore.has(pod.metadata.uid ?? '') || isReady(pod)) return [];
+    // Once its grace period is cut to nothing, only a finalizer holds it.
+    if (pod.metadata.deletionTimestamp)
+      return pod.metadata.deletionGracePeriodSeconds === 0 ? [] : `pod ${podName(pod)} is terminating`;
+    return isStuck(pod) ? [] : `pod ${podName(pod)} is not ready`;
+  });
+  const now = readyCounts(pods.map(summarizePod));
+  const short = [...readyCounts(before.filter(({ namespace }) => namespaces.has(namespace)))].flatMap(
+    ([group, count]) =>
+      (now.get(group) ?? 0) < count ? `${group} has ${now.get(group) ?? 0} ready pods, and had ${count}` : [],
+  );
+  return [...moving, ...short];
+}
+
+/** More waiting would not help it. */
+function isStuck(pod: Pod): boolean {
+  const containers = [...(pod.status?.initContainerStatuses ?? []), ...(pod.status?.containerStatuses ?? [])];
+  const failing = containers.some(({ state }) => /Err|BackOff|Invalid/.test(state?.waiting?.reason ?? ''));
+  return failing || conditionOf(pod, 'PodScheduled')?.status === 'False';
+}

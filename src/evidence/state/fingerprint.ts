@@ -1,0 +1,79 @@
+import { createHmac, randomBytes } from 'node:crypto';
+import { linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { holdsCredential } from '../../journal/redactor.js';
+import { type AnyObject, isRecord } from '../../kube/types.js';
+import { defaultStateDir } from '../../paths.js';
+import { looksSecret } from '../../settings/variables.js';
+
+export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+const PREFIX = 'fingerprint:';
+const fallbackKey = randomBytes(32);
+
+export const isSecret = ({ apiVersion, kind }: { apiVersion: string; kind: string }): boolean =>
+  apiVersion === 'v1' && kind === 'Secret';
+
+export const isFingerprint = (value: unknown): boolean => typeof value === 'string' && value.startsWith(PREFIX);
+
+/**
+ * Stands in for secret values, so that a change to one shows and the value does not. The key stays out of the run's
+ * folder: with it, a short password could be guessed from its fingerprint.
+ */
+export class Fingerprinter {
+  private readonly key: Buffer;
+
+  constructor(stateDir = defaultStateDir()) {
+    this.key = loadKey(stateDir);
+  }
+
+  /** Fingerprints can be compared only if this is the same. */
+  get keyId(): string {
+    return this.of('key');
+  }
+
+  /** Changes the object. */
+  conceal(object: AnyObject): void {
+    const { annotations } = object.metadata;
+    if (annotations?.[LAST_APPLIED]) annotations[LAST_APPLIED] = this.of(annotations[LAST_APPLIED]);
+    // Tools other than kubectl keep a copy of the whole manifest in annotations of their own.
+    for (const values of isSecret(object) ? [object.data, annotations] : []) {
+      if (isRecord(values)) for (const [key, value] of Object.entries(values)) values[key] = this.of(String(value));
+    }
+    this.concealCredentials(object);
+  }
+
+  private concealCredentials(value: object): void {
+    const fields = value as Record<string, unknown>;
+    for (const [key, item] of Object.entries(fields)) {
+      if (typeof item === 'object' && item !== null) this.concealCredentials(item);
+      else if (typeof item === 'string') {
+        const secretVariable = key === 'value' && typeof fields.name === 'string' && looksSecret(fields.name);
+        if (secretVariable || (item.length > 12 && holdsCredential(item))) fields[key] = this.of(item);
+      }
+    }
+  }
+
+  private of(value: string): string {
+    return PREFIX + createHmac('sha256', this.key).update(value).digest('hex').slice(0, 16);
+  }
+}
+
+function loadKey(stateDir: string): Buffer {
+  const path = join(stateDir, 'fingerprint.key');
+  const draft = `${path}.${process.pid}`;
+  try {
+    mkdirSync(stateDir, { recursive: true, mode: 0o700 });
+    writeFileSync(draft, fallbackKey, { mode: 0o600 });
+    // Unlike a rename, a link fails if another run has just made the key.
+    linkSync(draft, path);
+  } catch {
+    // It exists, or the folder is read-only.
+  }
+  try {
+    rmSync(draft, { force: true });
+    return readFileSync(path);
+  } catch {
+    return fallbackKey;
+  }
+}

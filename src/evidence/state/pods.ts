@@ -1,0 +1,52 @@
+import type { Pod } from '../../kube/resources.js';
+import { controllerOf, isFinished, isReady } from '../../kube/status.js';
+
+/** What the checks need to know of a pod. */
+export interface PodSummary {
+  uid: string;
+  namespace: string;
+  name: string;
+  node?: string;
+  ownerUid?: string;
+  /** Names the pod's workload, and stays the same across its revisions. */
+  group?: string;
+  /** Which version of its workload's template it was made from. */
+  revision?: string;
+  /** Its owner stands for one revision, as a ReplicaSet does, so the workload is the owner's owner. */
+  ownerIsRevision?: boolean;
+  ready: boolean;
+  restarts: Record<string, number>;
+}
+
+/** Pods that are meant to run for good. Those of Jobs come and go by themselves. */
+export function isLongLived(pod: Pod): boolean {
+  return (pod.spec?.restartPolicy ?? 'Always') === 'Always' && !isFinished(pod);
+}
+
+export function summarizePod(pod: Pod): PodSummary {
+  const { uid = '', namespace = '', name, labels = {} } = pod.metadata;
+  const owner = controllerOf(pod);
+  const templateHash = labels['pod-template-hash'];
+  const ownerIsRevision = templateHash !== undefined && owner?.name.endsWith(`-${templateHash}`);
+  const workloadName = ownerIsRevision ? owner?.name.slice(0, -templateHash.length - 1) : owner?.name;
+  return {
+    uid,
+    namespace,
+    name,
+    node: pod.spec?.nodeName,
+    ownerUid: owner?.uid,
+    group: owner && `${namespace}/${workloadName} (${owner.kind})`,
+    revision: labels['controller-revision-hash'] ?? templateHash,
+    ownerIsRevision,
+    ready: isReady(pod),
+    restarts: Object.fromEntries(
+      (pod.status?.containerStatuses ?? []).map((status) => [status.name, status.restartCount]),
+    ),
+  };
+}
+
+export function readyCounts(pods: readonly PodSummary[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const { group, ready } of pods) if (group && ready) counts.set(group, (counts.get(group) ?? 0) + 1);
+  return counts;
+}

@@ -1,0 +1,1 @@
+export { execute as runProgram } from './command/execute.js';
