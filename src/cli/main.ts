@@ -2,15 +2,29 @@ import { Command, CommanderError } from 'commander';
 import { messageOf } from '../errors.js';
 import { packageVersion } from '../paths.js';
 import { actionCommand } from './commands/action.js';
+import { checkCommand } from './commands/check.js';
+import { completionCommand } from './commands/completion.js';
 import { listCommand } from './commands/list.js';
+import { matrixCommand } from './commands/matrix.js';
 import { planCommand } from './commands/plan.js';
+import { reportCommand } from './commands/report.js';
 import { validateCommand } from './commands/validate.js';
 import { versionCommand } from './commands/version.js';
 import { EXIT, exitStatusOfError } from './exit.js';
 import { printMessage } from './output.js';
 
 // A command imports what it needs only when it runs, so that the others start quickly.
-const COMMANDS = [planCommand, actionCommand, listCommand, validateCommand, versionCommand];
+const COMMANDS = [
+  planCommand,
+  actionCommand,
+  listCommand,
+  validateCommand,
+  checkCommand,
+  matrixCommand,
+  reportCommand,
+  versionCommand,
+  completionCommand,
+];
 
 export async function main(name: string): Promise<void> {
   // A reader that goes away, as `head` does, must not end a run before it has cleaned up.

@@ -24,7 +24,7 @@ export interface Exclusion {
   reason: string;
 }
 
-/** Against the baseline: `broken` passed then and does not now, `fixed` the reverse, and `new` was not there. */
+/** Against the baseline: `broken` fails now and did not then, `fixed` passes now and failed then, `new` was not there. */
 export type BaselineChange = 'broken' | 'fixed' | 'new' | 'unchanged';
 
 export interface MergedRun extends Report, Omit<CellOutline, 'name'> {

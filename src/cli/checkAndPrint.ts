@@ -1,0 +1,65 @@
+import { join } from 'node:path';
+import { InputError } from '../errors.js';
+import { printable } from '../input/quote.js';
+import { packageRoot } from '../paths.js';
+import { lookUpRelease } from '../releases/lookUp.js';
+import type { PolicyName } from '../releases/policies.js';
+import type { Release } from '../releases/release.js';
+import { checkMove, type Ruling } from '../releases/rules.js';
+import type { Sources } from '../run/session.js';
+import { resolveSettings } from '../settings/resolve.js';
+import { Variables } from '../settings/variables.js';
+import { EXIT } from './exit.js';
+import { printResult } from './output.js';
+
+const MINOR_ONLY = /^v?\d+\.\d+$/i;
+
+export async function checkAndPrint(fromName: string, toName: string, sources: Sources): Promise<void> {
+  const { values, given } = resolveSettings({ flags: sources.flags, variables: new Variables(sources) });
+  const ofProvider = given.provider !== undefined || sources.program === 'awscnfm';
+  const policy = values.policy ?? (ofProvider ? await providerPolicy(sources) : undefined) ?? 'kubernetes';
+  const channel = values.channel === undefined ? undefined : await readChannel(values.channel);
+  const resolve = async (name: string): Promise<Release> => {
+    if (/^https?:\/\//i.test(name)) return releaseAt(name, policy, channel);
+    return lookUpRelease(name, policy, channel ?? (MINOR_ONLY.test(name) ? await testedReleases(policy) : undefined));
+  };
+  const [from, to] = [await resolve(fromName), await resolve(toName)];
+  let ruling = checkMove(policy, { from, to, channel, closed: channel !== undefined });
+  if (!ruling.allowed && !channel) ruling = checkMove(policy, { from, to, channel: await testedReleases(policy) });
+  const result = { ...ruling, policy, from: from.version, to: to.version, notes: to.notes };
+  printResult(result, () => describe(result), values.logFormat);
+  process.exitCode = ruling.allowed ? EXIT.passed : EXIT.failed;
+}
+
+// The parsers of YAML and of schemas take as long to load as Node takes to start, so they wait until they are needed.
+async function readChannel(source: string): Promise<Release[]> {
+  return (await import('../releases/channel.js')).loadChannel(source);
+}
+
+async function testedReleases(policy: PolicyName): Promise<Release[] | undefined> {
+  return policy === 'kubernetes' ? readChannel(join(packageRoot, 'channels', 'kubernetes.yaml')) : undefined;
+}
+
+async function providerPolicy(sources: Sources): Promise<PolicyName | undefined> {
+  const { openEnvironment } = await import('../run/session.js');
+  const { providers, settings } = await openEnvironment(sources);
+  return (await providers.load(settings.values.provider, settings.given.provider?.where)).policy;
+}
+
+async function releaseAt(url: string, policy: PolicyName, channel?: readonly Release[]): Promise<Release> {
+  const [release, another] = await readChannel(url);
+  if (!release || another) throw new InputError('a URL that lists several releases belongs after --channel');
+  return { ...release, ...lookUpRelease(release.image ?? release.version, policy, channel) };
+}
+
+function describe(result: Ruling & { policy: string; from: string; to: string; notes?: string }): string {
+  const { allowed, violations, warnings, route, policy, from, to, notes } = result;
+  const lines = [
+    `${from} → ${to} is ${allowed ? 'allowed' : 'refused'} by the ${policy} rules`,
+    ...violations.map(({ rule, message }) => `${rule}: ${message}`),
+    ...warnings.map(({ rule, message }) => `warning, ${rule}: ${message}`),
+    route && `Allowed route: ${route.join(' → ')}`,
+    notes && `Release notes: ${notes}`,
+  ];
+  return printable(lines.filter(Boolean).join('\n  '));
+}

@@ -1,0 +1,17 @@
+import type { Command } from 'commander';
+import type { ReportOptions } from '../mergeAndPrint.js';
+import { sourcesOf, withSettings } from '../options.js';
+
+export function reportCommand(program: Command): void {
+  const command = program
+    .command('report')
+    .description('Merge runs into one report, and exit by the worst verdict')
+    .argument('<folder...>', 'Run folders, or folders that hold them')
+    .requiredOption('--out <DIR>', 'Where the merged reports go')
+    .option('--matrix <FILE>', 'The matrix whose every cell must have a run')
+    .option('--baseline <REPORT>', 'An earlier report.json, to mark what is newly broken and newly fixed');
+  withSettings(command).action(async (folders: string[], options: ReportOptions) => {
+    const { mergeAndPrint } = await import('../mergeAndPrint.js');
+    await mergeAndPrint(folders, options, sourcesOf(command));
+  });
+}

@@ -1,0 +1,61 @@
+import { resolve } from 'node:path';
+import { InputError } from '../errors.js';
+import { printable } from '../input/quote.js';
+import { compareWith, loadBaseline } from '../matrix/baseline.js';
+import { expandMatrix } from '../matrix/expand.js';
+import { gather } from '../matrix/gather.js';
+import { loadMatrix } from '../matrix/load.js';
+import { mergeRuns, union } from '../matrix/merge.js';
+import { prepareOutput } from '../matrix/output.js';
+import type { MergedReport } from '../report/merged.js';
+import { writeMergedReports } from '../report/write.js';
+import { openEnvironment, type Sources } from '../run/session.js';
+import { exitStatus } from './exit.js';
+import { printMessage, printResult, table } from './output.js';
+
+export interface ReportOptions {
+  out: string;
+  matrix?: string;
+  baseline?: string;
+}
+
+export async function mergeAndPrint(paths: string[], options: ReportOptions, sources: Sources): Promise<void> {
+  const { settings } = await openEnvironment(sources);
+  const baseline = options.baseline === undefined ? undefined : loadBaseline(options.baseline);
+  const ofFile = options.matrix === undefined ? [] : [await expandMatrix(loadMatrix(options.matrix), sources)];
+  const gathered = gather(paths);
+  const expected = union([...ofFile, ...gathered.records]);
+  const [damaged] = gathered.unreadable;
+  if (damaged && !gathered.runs.length && !expected.cells.length) throw new InputError(damaged.reason);
+  for (const path of gathered.empty) {
+    // With a list of cells, a shard that left nothing shows as its missing cells. Without one it would go unseen.
+    if (!expected.cells.length || gathered.empty.length === paths.length) throw new InputError('holds no run', path);
+    printMessage(`warning: ${path}: holds no run`);
+  }
+  const folder = resolve(options.out);
+  prepareOutput(folder, '--out');
+  const plain = mergeRuns(gathered, expected, folder);
+  const merged = baseline ? compareWith(baseline, plain) : plain;
+  writeMergedReports(merged, folder);
+  const { status, message, missing } = merged;
+  printResult(
+    { status, message, missing, ...merged.baseline, reports: folder },
+    () => describeMerged(merged, folder),
+    settings.values.logFormat,
+  );
+  process.exitCode = exitStatus(status);
+}
+
+export function describeMerged({ runs, missingCells, status, message }: MergedReport, folder: string): string {
+  const marks = { broken: 'newly broken', fixed: 'newly fixed', new: 'new', unchanged: '' };
+  const rows = [
+    ...runs.map((run) => [
+      run.status,
+      run.cell,
+      [marks[run.baseline?.change ?? 'unchanged'], run.message.slice(0, 200)].filter(Boolean).join(': '),
+    ]),
+    ...missingCells.map(({ name, reason }) => ['missing', name, reason]),
+  ];
+  const verdict = status === 'error' ? 'NO VERDICT' : status.toUpperCase();
+  return `${table(rows)}\n\n${verdict}: ${message}\nReports: ${printable(folder)}`;
+}

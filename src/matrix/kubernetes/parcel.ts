@@ -1,0 +1,139 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { InputError, messageOf } from '../../errors.js';
+import { MEBIBYTE } from '../../input/text.js';
+import { packageVersion } from '../../paths.js';
+import { builtInPlanNames, type Plan, writtenSteps } from '../../plan/load.js';
+import { type SettingName, settingNamed, SETTINGS, variableOf } from '../../settings/table.js';
+import type { Variables } from '../../settings/variables.js';
+import type { RunnableCell } from '../engine.js';
+import type { PlannedCell } from '../expand.js';
+import { entriesOf } from '../load.js';
+
+/** Under the pod's working folder. The user's files lie there at their absolute paths, so relative ones still work. */
+export const INPUT_FOLDER = 'input';
+
+/** They name places on the machine that runs the cell, so a pod gets them only from the matrix or its template. */
+export const MACHINE_SETTINGS: readonly SettingName[] = [
+  'kubeconfig',
+  'context',
+  'reportsDir',
+  'stateDir',
+  'cacheDir',
+  'programsDir',
+  'output',
+];
+
+const MAX_FILE_BYTES = 16 * MEBIBYTE;
+const MAX_SECRET_BYTES = 1_000_000;
+
+/** All that the pods of a Job need. It travels in a Secret. */
+export interface Parcel {
+  harnessVersion: string;
+  program: string;
+  shards: RunnableCell[][];
+  /** Base64, by absolute path. */
+  files: Record<string, string>;
+}
+
+/** Gathers the files and variables that cells use, and points the cells at where the files will be. */
+export class Packer {
+  private readonly files: Record<string, string> = {};
+  private bytes = 0;
+
+  constructor(private readonly variables: Variables) {}
+
+  cell({ name, planSource, env }: RunnableCell, planned: PlannedCell): RunnableCell {
+    const { plan } = planned.variant;
+    const entries = Object.entries({ ...this.variablesOf(plan), ...env }).flatMap(([variable, value]) => {
+      const setting = settingNamed(variable);
+      if (!setting) return [[variable, value]];
+      // `--env-file` may spell a setting as AWSCNFM_X, and its resolved value is here under the other name.
+      if (variable !== variableOf(setting)) return [];
+      if (MACHINE_SETTINGS.includes(setting)) return variable in planned.env ? [[variable, value]] : [];
+      return [[variable, SETTINGS[setting].path && value && !/^https?:\/\//i.test(value) ? this.add(value) : value]];
+    });
+    const builtIn = builtInPlanNames().includes(planSource);
+    if (!builtIn) for (const path of filesNamedBy(plan)) this.add(path);
+    return {
+      name,
+      planSource: builtIn ? planSource : this.add(planSource),
+      env: Object.fromEntries(entries) as Record<string, string>,
+    };
+  }
+
+  pack(program: string, shards: RunnableCell[][]): Buffer {
+    const parcel: Parcel = { harnessVersion: packageVersion(), program, shards, files: this.files };
+    const packed = gzipSync(JSON.stringify(parcel));
+    if (packed.length > MAX_SECRET_BYTES) throw tooLarge();
+    return packed;
+  }
+
+  private variablesOf({ content }: Plan): Record<string, string> {
+    const names = [...content.matchAll(/\$\{(\w+)/g)].map(([, name = '']) => name);
+    return Object.fromEntries(
+      names.flatMap((name) => {
+        const value = settingNamed(name) ? undefined : this.variables.find(name)?.value;
+        return value === undefined ? [] : [[name, value]];
+      }),
+    );
+  }
+
+  private add(path: string): string {
+    try {
+      const stats = statSync(path);
+      if (stats.isDirectory()) {
+        const names = readdirSync(path).filter((name) => !name.startsWith('.') && name !== 'node_modules');
+        for (const name of names) this.add(join(path, name));
+      } else if (!(path in this.files)) {
+        this.bytes += stats.size;
+        if (this.bytes > MAX_FILE_BYTES) throw tooLarge();
+        this.files[path] = readFileSync(path, 'base64');
+      }
+    } catch (error) {
+      throw error instanceof InputError
+        ? error
+        : new InputError(`cannot be sent to the pods: ${messageOf(error)}`, path);
+    }
+    return join(INPUT_FOLDER, path);
+  }
+}
+
+/** Reads the parcel, and lays its files out under the working folder. */
+export function unpack(file: string): Parcel {
+  const parcel = JSON.parse(gunzipSync(readFileSync(file)).toString()) as Parcel;
+  if (parcel.harnessVersion !== packageVersion()) {
+    throw new InputError(
+      `the image holds kubecnfm ${packageVersion()}, but the Job was made by ${parcel.harnessVersion}`,
+    );
+  }
+  for (const [path, content] of Object.entries(parcel.files)) {
+    const target = join(INPUT_FOLDER, path);
+    mkdirSync(dirname(target), { recursive: true });
+    writeFileSync(target, content, { encoding: 'base64', mode: content.startsWith(SHEBANG) ? 0o700 : 0o600 });
+  }
+  return parcel;
+}
+
+// `#!/` in base64.
+const SHEBANG = 'IyEv';
+
+/** An action does not say which inputs are paths, so any that names something beside the plan is taken for one. */
+function filesNamedBy(plan: Plan): string[] {
+  const textsIn = (value: unknown): string[] =>
+    typeof value === 'string'
+      ? [value]
+      : Object.values(typeof value === 'object' ? (value ?? {}) : {}).flatMap(textsIn);
+  const ofSettings = entriesOf(plan.defaults).filter(
+    ([name]) => SETTINGS[name].path && !MACHINE_SETTINGS.includes(name),
+  );
+  return [...ofSettings.map(([, { value }]) => value), ...writtenSteps(plan).flatMap((step) => textsIn(step.with))]
+    .filter((text) => /^[^/~\n\0][^\n\0]{0,200}$/.test(text) && /\w/.test(text))
+    .map((text) => resolve(plan.folder, text))
+    .filter((path) => existsSync(path));
+}
+
+function tooLarge(): InputError {
+  return new InputError("the matrix's plans and manifests are larger than the limit of a Secret, 1 MB compressed");
+}

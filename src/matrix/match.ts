@@ -1,0 +1,56 @@
+import { basename } from 'node:path';
+import { imageRelease, sameRelease } from '../releases/release.js';
+import type { CellOutline } from '../report/merged.js';
+import type { Report } from '../report/report.js';
+import { type SettingName, settingNamed, SETTINGS, variableOf } from '../settings/table.js';
+import { type Cell, cellName } from './cell.js';
+import type { FoundRun } from './gather.js';
+
+const TELLING: readonly SettingName[] = ['provider', 'rollback', 'nodes', 'controlPlanes'];
+
+/** The cell that a run stands for. It must have taken the cell's path, whatever it was asked to do. */
+export function cellOfRun({ report, record }: FoundRun, cells: readonly Cell[]): Cell | undefined {
+  const onPath = cells.filter((cell) => tookPath(report, cell));
+  const named = onPath.find(({ name }) => name === record?.cell);
+  if (named) return named;
+  const specificFirst = (a: Cell, b: Cell): number => Object.keys(b.axes).length - Object.keys(a.axes).length;
+  return onPath.filter((cell) => hadSettings(report, cell)).sort(specificFirst)[0];
+}
+
+/** Where a run belongs that no matrix asked for. */
+export function outlineOfRun({ plan, releases, repro }: Pick<Report, 'plan' | 'releases' | 'repro'>): CellOutline {
+  const axes = TELLING.flatMap((name): [string, string][] => {
+    const value = repro.env[variableOf(name)];
+    return value === undefined || value === SETTINGS[name].default ? [] : [[SETTINGS[name].flag, value]];
+  });
+  const place = { plan, from: releases.create, to: releases.update, axes: Object.fromEntries(axes) };
+  return { name: cellName(place), ...place };
+}
+
+function tookPath({ plan, releases }: Report, cell: Cell): boolean {
+  const same = (wanted?: string, actual?: string): boolean =>
+    wanted === undefined ||
+    (actual !== undefined &&
+      [wanted, imageRelease(wanted)?.version].some(
+        (version) => version && sameRelease({ version }, { version: actual }),
+      ));
+  return plan === cell.plan && same(cell.from, releases.create) && same(cell.to, releases.update);
+}
+
+function hadSettings({ repro }: Report, cell: Cell): boolean {
+  return Object.entries(cell.env).every(([variable, wanted]) => {
+    const name = settingNamed(variable);
+    if (!name || name === 'tenantCluster') return true;
+    const { path, parse, flag, default: standard } = SETTINGS[name];
+    const actual = repro.env[variable] ?? standard;
+    if (name === 'createRelease' || name === 'updateRelease') return !imageRelease(wanted) || actual === wanted;
+    if (!wanted || actual === undefined) return !wanted && actual === standard;
+    // The run may have had its files in another place.
+    if (path) return actual.endsWith(cell.axes[flag]?.replace(/^(\.\.?\/)+|\/+$/g, '') ?? basename(wanted));
+    try {
+      return JSON.stringify(parse(actual)) === JSON.stringify(parse(wanted));
+    } catch {
+      return false;
+    }
+  });
+}

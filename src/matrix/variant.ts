@@ -1,0 +1,79 @@
+import { type Plan, writtenSteps } from '../plan/load.js';
+import { createsCluster } from '../plan/resolve.js';
+import { refuseUnhonoured } from '../plan/support.js';
+import { loadChannel } from '../releases/channel.js';
+import type { Reach } from '../releases/defaults.js';
+import type { PolicyName } from '../releases/policies.js';
+import type { Release } from '../releases/release.js';
+import { openEnvironment, type Sources } from '../run/session.js';
+import type { GivenSettings } from '../settings/resolve.js';
+import { SETTINGS, variableOf } from '../settings/table.js';
+import { entriesOf, type MatrixFile } from './load.js';
+
+/** What a plan does with the two releases that it is given. */
+export interface Moves {
+  /** Nothing if it changes no release. */
+  reach?: Reach;
+  minorByMinor: boolean;
+  /** The moves that our rules bind. One that expects a refusal tests the system's own. */
+  updates: boolean;
+  rollsBack: boolean;
+}
+
+/** A plan with one value of each axis: a cell, but for its releases. */
+export interface Variant {
+  plan: Plan;
+  axes: GivenSettings;
+  moves: Moves;
+  policy: PolicyName;
+  channel?: Release[];
+  env: Record<string, string>;
+  /** Names the cluster that it works on, unless each run makes its own. */
+  sharedCluster?: string;
+  /** Throws if the provider cannot honour a setting. It is asked only of variants that are not excluded. */
+  checkHonoured: () => void;
+}
+
+export type VariantOpener = (plan: Plan, axes: GivenSettings) => Promise<Variant>;
+
+export function variantOpener(matrix: MatrixFile, sources: Sources): VariantOpener {
+  // A channel that moves is read once, so that every cell sees the same releases.
+  const channels = new Map<string, Release[]>();
+  return async (plan, axes) => {
+    const flags = { ...matrix.settings, ...sources.flags, ...axes };
+    const { settings, actions, providers } = await openEnvironment({ ...sources, flags }, plan.defaults);
+    const { values, given } = settings;
+    const definition = await providers.load(values.provider, given.provider?.where);
+    if (values.channel && !channels.has(values.channel))
+      channels.set(values.channel, await loadChannel(values.channel));
+
+    const steps = [];
+    for (const step of writtenSteps(plan)) {
+      const { reach, needs = [] } = await actions.load(step.action, step.locate(['action']));
+      steps.push({ reach, needs, ruled: !step.expect });
+    }
+    const minorByMinor = plan.steps.some((entry) => 'each' in entry);
+    const ofCell = entriesOf(flags).filter(
+      ([name]) => !SETTINGS[name].secret && name !== 'logFormat' && name !== 'reportsDir',
+    );
+    const { provider, kubeconfig, context, tenantCluster } = values;
+    return {
+      plan,
+      axes,
+      moves: {
+        reach: minorByMinor ? 'any' : steps.find(({ reach }) => reach)?.reach,
+        minorByMinor,
+        updates: steps.some(({ reach, ruled }) => reach && ruled),
+        rollsBack: steps.some(({ needs, ruled }) => needs.includes('rollback') && ruled),
+      },
+      policy: values.policy ?? definition.policy ?? 'kubernetes',
+      channel: channels.get(values.channel ?? ''),
+      env: Object.fromEntries(ofCell.map(([name]) => [variableOf(name), given[name]?.value ?? ''])),
+      sharedCluster:
+        tenantCluster || !createsCluster(plan)
+          ? JSON.stringify([provider, kubeconfig, context, tenantCluster])
+          : undefined,
+      checkHonoured: () => refuseUnhonoured(definition, settings),
+    };
+  };
+}
