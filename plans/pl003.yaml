@@ -9,6 +9,8 @@ steps:
 
   - action: create canary
   - action: verify canary ready
+  - action: create volume data
+    requires: volumes
   - action: apply user manifests
 
   - action: record cluster state
@@ -22,6 +24,10 @@ steps:
   - action: rollback cluster
   - action: verify cluster rolledback
   - action: verify cluster intact
+  - action: verify volume data
+    requires: volumes
+  - action: delete volume data
+    requires: volumes
 finally:
   - action: delete cluster
   - action: verify cluster deleted

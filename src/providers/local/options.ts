@@ -11,6 +11,7 @@ const LASTING = [
   'images',
   'kubeletFlags',
   'kubeletChange',
+  'assumeNetworkPolicy',
 ] as const;
 
 /** The settings that a cluster keeps for life, so that later commands need not repeat them. */

@@ -1,4 +1,4 @@
-import { oneOf, type Setting, text, words } from '../setting.js';
+import { oneOf, type Setting, text, words, yesOrNo } from '../setting.js';
 
 export const realNodesSettings = {
   images: {
@@ -24,6 +24,15 @@ export const realNodesSettings = {
     placeholder: 'WAY',
     description: 'How a kubelet changes release: drain (the default), or in-place, under its running pods',
     parse: oneOf('drain', 'in-place'),
+    byProvider: true,
+  },
+  assumeNetworkPolicy: {
+    flag: 'assume-network-policy',
+    variable: 'ASSUME_NETWORK_POLICY',
+    placeholder: 'YES|NO',
+    description:
+      'Runs the network-policy steps, which then fail unless you have added something that enforces policies',
+    parse: yesOrNo,
     byProvider: true,
   },
 } as const satisfies Record<string, Setting>;

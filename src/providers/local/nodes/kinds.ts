@@ -4,7 +4,7 @@ import { realNodesSettings } from '../../../settings/groups/realNodes.js';
 import type { Settings } from '../../../settings/table.js';
 import { CONTAINERS, SERVICE_TRAFFIC } from '../../capability.js';
 import type { Intent } from '../../provider.js';
-import { VOLUMES } from '../../workloadCapabilities.js';
+import { NETWORK_POLICY, VOLUMES } from '../../workloadCapabilities.js';
 import type { ClusterFolder } from '../folder.js';
 import type { ClusterOptions } from '../options.js';
 import { MOST_NODES } from './real/addresses.js';
@@ -16,16 +16,21 @@ export function nodeNotes({ nodes, kubeletChange }: ClusterOptions): string[] {
   if (nodes !== 'real') return ['Nodes are simulated: the control plane is real, but no container runs.'];
   return [
     "Nodes are real, but share this machine's kernel and files; containerd's own version is held constant.",
-    'The pod network has no DNS and no way out, and enforces no NetworkPolicy. Volumes are folders on this machine.',
+    'The pod network has no DNS and no way out, and by itself enforces no NetworkPolicy. Volumes are folders on this machine.',
     ...(kubeletChange === 'in-place' ? ['Kubelets change release under their running pods, with no drain.'] : []),
   ];
 }
 
-export function nodeOffers({ nodes }: ClusterOptions, tunnel: Tunnel): Record<string, unknown> {
+export function nodeOffers({ nodes, assumeNetworkPolicy }: ClusterOptions, tunnel: Tunnel): Record<string, unknown> {
   if (nodes !== 'real') return {};
   const send: typeof SERVICE_TRAFFIC.offer = async ({ ip, port }, signal) =>
     void (await tunnel.get({ ip, port }, signal));
-  return { [CONTAINERS.name]: true, [VOLUMES.name]: true, [SERVICE_TRAFFIC.name]: send };
+  return {
+    [CONTAINERS.name]: true,
+    [VOLUMES.name]: true,
+    [NETWORK_POLICY.name]: assumeNetworkPolicy,
+    [SERVICE_TRAFFIC.name]: send,
+  };
 }
 
 /** Throws an `InputError` if this kind of node cannot do what the run is going to ask. */
@@ -38,7 +43,7 @@ export async function checkNodes(
   if (options.nodes !== 'real') {
     if (settings.nodes === 'real')
       throw new InputError('this cluster was created with simulated nodes, and cannot honour --nodes real');
-    const given = Object.entries(realNodesSettings).find(([name]) => settings[name as keyof Settings] !== undefined);
+    const given = Object.entries(realNodesSettings).find(([name]) => settings[name as keyof Settings]);
     if (given)
       throw new InputError(
         `simulated nodes cannot honour --${given[1].flag}; it needs a cluster created with --nodes real`,

@@ -1,0 +1,17 @@
+import { follows } from '../../../src/evidence/probes/namespace.js';
+import { DATA_VOLUME, WRITTEN } from '../../../src/evidence/probes/volume.js';
+import { MINUTE } from '../../../src/input/duration.js';
+import { defineAction } from '../../../src/plan/action.js';
+import { VOLUMES } from '../../../src/providers/workloadCapabilities.js';
+
+export default defineAction({
+  description: 'A new pod reads back what `create volume data` wrote',
+  needs: [VOLUMES.name],
+  timeoutMs: 10 * MINUTE,
+  plan: follows('create volume data'),
+  async run(context) {
+    const digest = context.run.facts.get(WRITTEN);
+    if (!digest) throw new Error('no data is known to have been written; `create volume data` writes some');
+    return { message: await DATA_VOLUME.expectData(context, digest) };
+  },
+});
