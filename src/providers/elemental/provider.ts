@@ -1,0 +1,253 @@
+import { randomBytes } from 'node:crypto';
+import { InputError } from '../../errors.js';
+import type { Outcome, Step } from '../../executor/step.js';
+import { formatDuration, MINUTE } from '../../input/duration.js';
+import { counted, summarize } from '../../input/quote.js';
+import type { Observed } from '../../journal/events.js';
+import { ignoreAlreadyExists } from '../../kube/apiError.js';
+import type { Kube } from '../../kube/client.js';
+import { type Node, NODES } from '../../kube/resources.js';
+import { one, until } from '../../kube/until.js';
+import { loadChannel } from '../../releases/channel.js';
+import { releasesFromVersions } from '../../releases/channels/elemental.js';
+import { isMutableImage } from '../../releases/image.js';
+import { imageRelease, inOrder, type Release, unknownRelease } from '../../releases/release.js';
+import { CONTAINERS } from '../capability.js';
+import type { Change, FoundCluster, Intent, Provider, ProviderContext, Target } from '../provider.js';
+import { NamedCluster } from '../suc/connection.js';
+import { LAST_ROLLOUT } from '../suc/history.js';
+import { PLANS } from '../suc/plan.js';
+import { unfinished } from '../suc/progress.js';
+import { Upgrades } from '../suc/upgrades.js';
+import { DELETE_UPGRADE, RESET, SYNCED_CHANNEL, UPGRADE_CLEANUP } from '../upgradeCapabilities.js';
+import { awaitImage, LAST_ASKED } from './awaitImage.js';
+import { VersionChannel } from './channel.js';
+import { downstreamOf } from './clusters.js';
+import { nodeImages, runsImage } from './nodeImages.js';
+import { bundleProblem, failDeclined, osImageSpec } from './osImage.js';
+import { deleteChannel, deleteOsImages } from './removal.js';
+import { INVENTORIES, LOCAL_NAMESPACE, OS_IMAGES, PLAN_NAMESPACE, planNameOf } from './resources.js';
+import { BEFORE_ENTRY, type Site, verifyUntouched, watchState } from './untouched.js';
+
+// A machine reports its image soon after it boots, and failing that every 30 minutes.
+const REPORT_TIMEOUT_MS = 35 * MINUTE;
+
+export class ElementalProvider implements Provider {
+  readonly notes = [
+    "Releases are OS images. A node's image is the one that its machine reports to its MachineInventory.",
+  ];
+  readonly cleanup = [DELETE_UPGRADE];
+  readonly offers = {
+    [CONTAINERS.name]: true,
+    [UPGRADE_CLEANUP.name]: this.remove.bind(this),
+    [RESET.name]: this.reset.bind(this),
+    [SYNCED_CHANNEL.name]: {
+      sync: this.sync.bind(this),
+      addEntry: this.addEntry.bind(this),
+      verifyUntouched: this.verifyUntouched.bind(this),
+      entries: () => this.channel.entries(),
+    },
+  };
+  private readonly management: NamedCluster;
+  private readonly downstream: NamedCluster;
+  private readonly upgrades: Upgrades;
+  private readonly channel: VersionChannel;
+  private readonly namespace: string;
+  private listed?: Promise<Release[]>;
+
+  constructor(private readonly context: ProviderContext) {
+    this.namespace = context.settings.elementalNamespace;
+    this.management = new NamedCluster(context.settings);
+    this.downstream = downstreamOf(context.settings);
+    this.upgrades = new Upgrades(context, this.downstream, 'elemental', PLAN_NAMESPACE);
+    this.channel = new VersionChannel(context, this.management, async (step) => {
+      await this.upgrades.record(await this.downstream.kube(step.signal));
+      return this.upgrades.labels();
+    });
+  }
+
+  timeoutOf(action: string): number | undefined {
+    return /^verify cluster (created|updated|rolledback)$/.test(action) ? REPORT_TIMEOUT_MS : undefined;
+  }
+
+  releases(): Promise<Release[]> {
+    const { channel } = this.context.settings;
+    return (this.listed ??= channel ? loadChannel(channel) : this.channel.entries().then(releasesFromVersions));
+  }
+
+  unlistedRelease(name: string, listed: readonly Release[]): Promise<Release> {
+    const release = name === 'latest' || /[/:]/.test(name) ? imageRelease(name) : undefined;
+    if (!release) throw unknownRelease(name, listed);
+    imageToInstall(release);
+    return Promise.resolve(release);
+  }
+
+  async check({ changes, actions }: Intent): Promise<void> {
+    const { channel, elementalChannel, elementalCluster } = this.context.settings;
+    if (channel && elementalChannel) throw new InputError('set either --channel or --elemental-channel, not both');
+    if (actions.every((action) => action === 'verify channel')) return;
+    await Promise.all([this.management.kube(), this.downstream.kube()]);
+    if (actions.every((action) => action === DELETE_UPGRADE)) return;
+    await this.management.requireServed(OS_IMAGES, 'the Elemental operator');
+    await this.downstream.requireServed(PLANS, 'the system-upgrade-controller');
+    if (!actions.some((action) => /^(update|rollback|reset) cluster/.test(action))) return;
+    if (!elementalCluster && this.namespace !== LOCAL_NAMESPACE)
+      throw new InputError("set --elemental-cluster to Fleet's name for the downstream cluster");
+    await this.running();
+    for (const { to } of changes) imageToInstall(to);
+  }
+
+  /** A cluster with mixed images is at the oldest. */
+  async find(signal?: AbortSignal): Promise<FoundCluster> {
+    const releases = await this.runningReleases(signal);
+    return { release: (inOrder(releases)[0] ?? releases[0])?.version };
+  }
+
+  connect(): Promise<Kube> {
+    return this.downstream.kube();
+  }
+
+  kubeconfig(): Promise<string> {
+    return this.downstream.kubeconfig();
+  }
+
+  async awaitRelease(step: Step, { release, change }: Target): Promise<Observed> {
+    const { facts } = this.context;
+    const image =
+      release.image ?? (await this.runningReleases(step.signal)).find((r) => r.version === release.version)?.image;
+    if (!image) throw new Error(`the image of ${release.version} is not known; name the release by its image`);
+    const asked = facts.get(LAST_ASKED);
+    const rollout = change && asked?.image === image && { ...asked, history: facts.get(LAST_ROLLOUT) ?? undefined };
+    return awaitImage(await this.site(step), step, this.namespace, { version: release.version, image, ...rollout });
+  }
+
+  update(step: Step, { to }: Change): Promise<void> {
+    return this.install(step, to, false);
+  }
+
+  rollback(step: Step, { to }: Change): Promise<void> {
+    return this.install(step, to, true);
+  }
+
+  diagnostics(signal: AbortSignal): Promise<Record<string, string>> {
+    return this.upgrades.diagnostics(signal);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.upgrades.close(), this.management.close()]);
+  }
+
+  private async sync(step: Step, upTo?: Release): Promise<Outcome> {
+    const releases = releasesFromVersions(await this.channel.sync(step, upTo));
+    return {
+      message: `${counted(releases.length, 'version')}: ${summarize(
+        releases.map((r) => r.version),
+        ', ',
+      )}`,
+    };
+  }
+
+  private async reset(step: Step, release: Release, always: boolean): Promise<Outcome> {
+    const image = imageToInstall(release);
+    const { images } = await this.running(step.signal);
+    if (!always && Object.values(images).every((reported) => runsImage(reported, image)))
+      return { message: `every node runs ${release.version} already` };
+    await this.install(step, release, true);
+    return { message: `asked for ${release.version}` };
+  }
+
+  private async addEntry(step: Step, release: Release): Promise<Outcome> {
+    this.context.facts.set(BEFORE_ENTRY, await watchState(await this.site(step), step, () => []));
+    await this.channel.add(step, imageToInstall(release));
+    return { message: `the channel now lists ${release.version}` };
+  }
+
+  private async verifyUntouched(step: Step, milliseconds: number): Promise<Outcome> {
+    const before = this.context.facts.get(BEFORE_ENTRY);
+    if (!before) throw new Error('no `create channel entry` is on record for this id');
+    await verifyUntouched(await this.site(step), step, before, milliseconds);
+    return { message: `no ManagedOSImage, Bundle, Plan, Job or node changed in ${formatDuration(milliseconds)}` };
+  }
+
+  private remove(step: Step): Promise<Outcome> {
+    const { clusterId } = this.context;
+    const onManagement = async (remove: typeof deleteChannel): Promise<void> =>
+      remove(await this.management.kube(step.signal), step, this.namespace, clusterId);
+    return this.upgrades.remove(step, {
+      first: () => onManagement(deleteOsImages),
+      last: () => onManagement(deleteChannel),
+    });
+  }
+
+  // Each change gets a ManagedOSImage of its own. A Plan's hash leaves out FORCE, so editing one would rerun nothing.
+  private async install(step: Step, release: Release, force: boolean): Promise<void> {
+    const { settings, clusterId, facts } = this.context;
+    const { namespace } = this;
+    const image = imageToInstall(release);
+    const listed = (await this.releases()).some((entry) => entry.image === image);
+    if (!listed) {
+      const message = `${image} is installed as a bare osImage, so no channel vouches that it suits this cluster`;
+      step.finding({ kind: 'bare-image', severity: 'warning', message });
+    }
+    const source = listed ? await this.channel.versionWith(step, image) : image;
+    const management = await this.management.kube(step.signal);
+    const { nodes, images } = await this.running(step.signal);
+    facts.set(LAST_ASKED, {
+      image,
+      reportedBefore: Object.keys(images).filter((node) => runsImage(images[node], image)),
+    });
+    await deleteOsImages(management, step, namespace, clusterId);
+    const metadata = { name: `${this.channel.ownName}-${randomBytes(3).toString('hex')}`, namespace };
+    const object = {
+      metadata: { ...metadata, labels: this.upgrades.labels() },
+      spec: osImageSpec(settings, nodes, source, force),
+    };
+    const apply = async (): Promise<void> =>
+      void (await management.create(OS_IMAGES, object).catch(ignoreAlreadyExists));
+    await this.upgrades.run(step, { plans: [planNameOf(metadata.name)], apply }, async (watch) => {
+      await until(management, step, { own: one(OS_IMAGES, metadata) }, ({ own }) => bundleProblem(own[0]));
+      await watch.until((rollout) => {
+        if (rollout.plans.length === 0)
+          return [`Fleet has delivered no Plan; is ${settings.elementalCluster ?? 'local'} the downstream cluster?`];
+        const problems = unfinished(rollout);
+        if (problems.length === 0) failDeclined(rollout.history);
+        return problems;
+      });
+    });
+  }
+
+  private async running(signal?: AbortSignal): Promise<{ nodes: Node[]; images: Record<string, string> }> {
+    const [management, downstream] = await Promise.all([this.management.kube(signal), this.downstream.kube(signal)]);
+    await this.management.requireServed(INVENTORIES, 'the Elemental operator');
+    const nodes = await downstream.list(NODES);
+    const images = nodeImages(nodes, await management.list(INVENTORIES, { namespace: this.namespace }));
+    const unknown = nodes.map(({ metadata }) => metadata.name).filter((name) => !images[name]);
+    if (nodes.length === 0) throw new InputError('the downstream cluster has no node');
+    if (unknown.length)
+      throw new InputError(`no MachineInventory in ${this.namespace} names the image of ${summarize(unknown, ', ')}`);
+    return { nodes, images };
+  }
+
+  private async runningReleases(signal?: AbortSignal): Promise<Release[]> {
+    const { images } = await this.running(signal);
+    const listed = await this.releases();
+    return Object.values(images).map(
+      (reported) =>
+        listed.find(({ image }) => image && runsImage(reported, image)) ??
+        imageRelease(reported) ?? { version: reported },
+    );
+  }
+
+  private async site({ signal }: Step): Promise<Site> {
+    const [management, downstream] = await Promise.all([this.management.kube(signal), this.downstream.kube(signal)]);
+    return { management, downstream, namespace: this.namespace, prefix: `${this.channel.ownName}-` };
+  }
+}
+
+function imageToInstall({ version, image }: Release): string {
+  if (!image) throw new InputError(`${version} is in no channel, so its image is not known; name it by its image`);
+  if (image.includes('@')) throw new InputError(`${image} has a digest, which the Elemental operator takes for a tag`);
+  if (isMutableImage(image))
+    throw new InputError(`${image} has no fixed tag, so nobody can tell which build it is (mutable-tag)`);
+  return image;
+}

@@ -1,0 +1,100 @@
+import type { Step } from '../../executor/step.js';
+import { withDeadline } from '../../executor/time.js';
+import { MINUTE } from '../../input/duration.js';
+import { ignoreNotFound } from '../../kube/apiError.js';
+import type { Kube } from '../../kube/client.js';
+import { mapConcurrently } from '../../kube/concurrently.js';
+import { untilGone } from '../../kube/leftovers.js';
+import { JOBS, NODES, type Pod, PODS } from '../../kube/resources.js';
+import { isFinished } from '../../kube/status.js';
+import { one, until, type Waiting } from '../../kube/until.js';
+import { ownCordons } from './cordons.js';
+import type { Entries, Ledger } from './ledger.js';
+import { hashLabel, PLANS } from './plan.js';
+import { placeOf } from './recorder.js';
+import { jobSelector } from './watch.js';
+
+class OutOfPatience extends Error {}
+
+/** Waits for at most this long, and then goes on. */
+export async function atMost(ms: number, step: Waiting, wait: (step: Waiting) => Promise<unknown>): Promise<void> {
+  const work = (signal: AbortSignal): Promise<unknown> => wait({ signal, waiting: step.waiting });
+  await withDeadline(ms, () => new OutOfPatience(), work, step.signal).catch((error: unknown) => {
+    if (!(error instanceof OutOfPatience)) throw error;
+  });
+}
+
+const isUpgrading = ({ status }: Pod): boolean =>
+  status?.containerStatuses?.some(({ name, state }) => name === 'upgrade' && state?.running) ?? false;
+
+/** What else is to be removed: `first` whatever would bring the Plans back, `last` the rest. */
+export interface AlsoRemove {
+  first?: () => Promise<void>;
+  last?: () => Promise<void>;
+}
+
+/** Undoes what the ledger lists, and resolves with the nodes that it uncordoned. The ledger goes last, so it can be repeated. */
+export async function removeUpgrade(
+  kube: Kube,
+  step: Step,
+  ledger: Ledger,
+  entries: Entries,
+  also: AlsoRemove,
+): Promise<string[]> {
+  const { namespace } = ledger;
+  const ofPlans = { namespace, labelSelector: jobSelector(entries.plans) };
+  const pods = { resource: PODS, ...ofPlans };
+  const mine = new Set<string>();
+  if (entries.plans.length) {
+    const plans = await kube.list(PLANS, { namespace });
+    const nodes = await kube.list(NODES);
+    for (const name of ownCordons(entries, plans, await kube.list(PODS, ofPlans), nodes)) mine.add(name);
+    await ledger.amend(kube, {}, () => ({
+      cordoned: Object.fromEntries(entries.plans.map((plan) => [plan, [...mine]])),
+    }));
+    await also.first?.();
+    // With its Plan still there, the controller would go on to the next node meanwhile.
+    await mapConcurrently(entries.plans, (name) => kube.delete(PLANS, { name, namespace }));
+    const watchPods = (problem: (pod: Pod) => string | false): Promise<void> =>
+      atMost(MINUTE, step, (patient) =>
+        until(kube, patient, { pods }, (seen) => {
+          const live = seen.pods.filter((pod) => !isFinished(pod));
+          for (const name of ownCordons({ ...entries, cordoned: {} }, [], live, nodes)) mine.add(name);
+          return seen.pods.flatMap((pod) => problem(pod) || []);
+        }),
+      );
+    await watchPods((pod) => isUpgrading(pod) && `the upgrade container on ${placeOf(pod).node} is still running`);
+    await mapConcurrently(await kube.list(JOBS, ofPlans), (job) => kube.delete(JOBS, job.metadata));
+    // A drain that is still running would cordon its node again. The pods of a dead node never go.
+    await watchPods((pod) => `pod ${pod.metadata.name} is still there`);
+  }
+  const uncordoned = await restoreNodes(kube, entries, mine);
+  for (const object of entries.objects.toReversed()) await kube.delete(object.resource, object);
+  await untilGone(kube, step, [
+    ...entries.plans.map((name) => one(PLANS, { name, namespace })),
+    ...entries.objects.map((object) => one(object.resource, object)),
+    ...(entries.plans.length ? [pods, { resource: JOBS, ...ofPlans }] : []),
+  ]);
+  await also.last?.();
+  await ledger.delete(kube);
+  return uncordoned;
+}
+
+async function restoreNodes(kube: Kube, entries: Entries, mine: ReadonlySet<string>): Promise<string[]> {
+  const uncordoned: string[] = [];
+  await mapConcurrently(await kube.list(NODES), async ({ metadata: { name, labels = {} }, spec }) => {
+    const added = entries.plans
+      .filter((plan) => !entries.labelledBefore[plan]?.includes(name))
+      .map(hashLabel)
+      .filter((label) => label in labels && labels[label] !== 'disabled');
+    const uncordon = mine.has(name) && spec?.unschedulable;
+    if (uncordon) uncordoned.push(name);
+    if (!uncordon && added.length === 0) return;
+    const patch = {
+      metadata: { labels: Object.fromEntries(added.map((label) => [label, null])) },
+      ...(uncordon && { spec: { unschedulable: null } }),
+    };
+    await kube.patch(NODES, { name }, patch).catch(ignoreNotFound);
+  });
+  return uncordoned.sort();
+}

@@ -1,0 +1,29 @@
+import { releasesFromVersions } from './channels/elemental.js';
+import { isImageReference, tagOf } from './image.js';
+import type { Remark } from './policies.js';
+import { parseVersion } from './version.js';
+
+function repeated(values: readonly string[]): string[] {
+  return [...new Set(values.filter((value, index) => values.indexOf(value) !== index))];
+}
+
+/** What keeps the entries of an Elemental channel from each naming one build for good. */
+export function lintChannel(entries: readonly unknown[]): Remark[] {
+  const releases = releasesFromVersions(entries);
+  const names = (entries as { metadata: { name: string } }[]).map(({ metadata }) => metadata.name);
+  const images = releases.map(({ image = '' }) => image);
+  const remarks = releases.flatMap(({ image = '', names: [name] = [] }): Remark[] => {
+    const tag = tagOf(image);
+    const remark = (rule: string, fault: string): Remark[] => [{ rule, message: `${name}: ${image} ${fault}` }];
+    if (!tag) return remark('mutable-tag', 'has no tag');
+    if (!/\d+\.\d+\.\d+/.test(tag)) return remark('mutable-tag', `has the moving tag ${tag}`);
+    if (!isImageReference(image)) return remark('bad-image', 'is not an image reference');
+    return parseVersion(tag)?.build ? [] : remark('no-build-number', 'has no build number, as in 2.2.0-3.12');
+  });
+  return [
+    ...(releases.length ? [] : [{ rule: 'empty-channel', message: 'the channel lists no image to upgrade to' }]),
+    ...repeated(names).map((name) => ({ rule: 'duplicate-name', message: `several entries are named ${name}` })),
+    ...repeated(images).map((image) => ({ rule: 'duplicate-tag', message: `several entries have the image ${image}` })),
+    ...remarks,
+  ];
+}
