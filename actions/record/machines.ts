@@ -1,0 +1,19 @@
+import { Failure } from '../../src/errors.js';
+import { counted } from '../../src/input/quote.js';
+import { defineAction } from '../../src/plan/action.js';
+import { RECORDED_MACHINES } from '../../src/plan/providerActions.js';
+import { required } from '../../src/providers/capability.js';
+import { MACHINES } from '../../src/providers/clusterApi.js';
+
+export default defineAction({
+  description: 'Notes which Machines the cluster has, for `verify machines kept`',
+  needs: [MACHINES.name],
+  async run(context) {
+    const query = await required(context.provider, MACHINES)(context);
+    const machines = await query.kube.list(query.resource, query);
+    if (machines.length === 0) throw new Failure('the cluster has no Machine, so none could be seen to be replaced');
+    const names = machines.map(({ metadata: { uid = '', name } }) => [uid, name] as const);
+    context.run.facts.set(RECORDED_MACHINES, Object.fromEntries(names));
+    return { message: counted(machines.length, 'Machine') };
+  },
+});

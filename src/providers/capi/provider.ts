@@ -1,0 +1,234 @@
+import { join } from 'node:path';
+import { InputError, messageOf } from '../../errors.js';
+import type { Step } from '../../executor/step.js';
+import { withDeadline } from '../../executor/time.js';
+import { SECOND } from '../../input/duration.js';
+import { counted, shellCommand } from '../../input/quote.js';
+import type { Observed } from '../../journal/events.js';
+import { defineFact } from '../../journal/facts.js';
+import type { Kube } from '../../kube/client.js';
+import { connectTo } from '../../kube/kubeconfig.js';
+import { untilGone } from '../../kube/leftovers.js';
+import { packageRoot } from '../../paths.js';
+import { loadChannel } from '../../releases/channel.js';
+import { bareRelease, type Release, sameRelease, unknownRelease } from '../../releases/release.js';
+import { NO_WORKLOADS } from '../capability.js';
+import { CLUSTERCTL, MACHINES } from '../clusterApi.js';
+import { KEPT_LABELS, leaseLabels, RUN_LABEL } from '../lease.js';
+import type { Change, CreateRequest, FoundCluster, Intent, Provider, ProviderContext, Target } from '../provider.js';
+import { Belongings, describeForDiagnostics, groupKind } from './belongings.js';
+import { Blueprint } from './blueprint.js';
+import { clusterctlOf } from './clusterctl/clusterctl.js';
+import { checkCreatable, Creation } from './create.js';
+import { releaseOf } from './leased.js';
+import { ClusterObjects, connectManagement, type Management } from './management.js';
+import { movePlain } from './movePlain.js';
+import { moveTopology } from './moveTopology.js';
+import { awaitRole, awaitVersion } from './observe.js';
+import { fillPools, hasPool, NO_POOL, resizeControlPlane } from './scale.js';
+import { workloadKubeconfig } from './workload.js';
+
+const IN_MEMORY = defineFact('capi.inMemory', false);
+const OWN_KINDS = defineFact<string[]>('capi.kinds', []);
+const OWNERS = defineFact<string[]>('capi.owners', []);
+
+const CENSUS_MS = 20 * SECOND;
+
+export class CapiProvider implements Provider {
+  private readonly blueprint: Blueprint;
+  private management?: Promise<Management>;
+  private workload?: { text: string; kube: Kube };
+  private poolsLater = false;
+  private resizedBy?: string;
+
+  constructor(private readonly context: ProviderContext) {
+    this.blueprint = new Blueprint(context);
+  }
+
+  get notes(): string[] {
+    return this.inMemory
+      ? ["Machines are those of the in-memory backend: Cluster API's controllers are tested, but no Kubernetes runs."]
+      : [];
+  }
+
+  get offers(): Record<string, unknown> {
+    const { settings } = this.context;
+    return {
+      [NO_WORKLOADS.name]: settings.capiWorkloads === 'auto' ? this.inMemory : settings.capiWorkloads === 'no',
+      [CLUSTERCTL.name]: clusterctlOf(settings, () => this.reach()),
+      [MACHINES.name]: async (step: Step) => {
+        const objects = await this.objects(step.signal);
+        return { ...(await objects.machines()), kube: objects.kube };
+      },
+    };
+  }
+
+  releases(): Promise<Release[]> {
+    return loadChannel(join(packageRoot, 'channels', 'kubernetes.yaml'));
+  }
+
+  unlistedRelease(name: string, listed: readonly Release[]): Promise<Release> {
+    const release = bareRelease(name);
+    return release ? Promise.resolve(release) : Promise.reject(unknownRelease(name, listed));
+  }
+
+  async check({ creates, changes, actions }: Intent): Promise<void> {
+    const { capiTemplate, controlPlanes } = this.context.settings;
+    if (actions.includes('create cluster singlecontrolplane') && controlPlanes === 3)
+      throw new InputError('`create cluster singlecontrolplane` cannot honour --control-planes 3');
+    this.poolsLater = actions.some((action) => action.startsWith('create nodepool'));
+    const release = creates ?? (capiTemplate ? changes[0]?.to : undefined);
+    if (!release) return;
+    const objects = await this.objects();
+    const rendered = this.blueprint.render(objects.named.namespace, versionOf(release));
+    if (!creates) return;
+    if (this.poolsLater && !hasPool(rendered)) throw new InputError(NO_POOL, capiTemplate);
+    // A plan that installs the providers brings the kinds with it.
+    if (!actions.includes('create providers')) await checkCreatable(objects, rendered, capiTemplate ?? '');
+  }
+
+  async find(signal?: AbortSignal): Promise<FoundCluster | undefined> {
+    const objects = await this.objects(signal);
+    const cluster = await objects.findCluster();
+    return cluster && { runId: cluster.metadata.labels?.[RUN_LABEL], release: await releaseOf(objects, cluster) };
+  }
+
+  async connect(step: Step): Promise<Kube> {
+    return connectTo((await this.credentials(step)).config);
+  }
+
+  async kubeconfig(step: Step): Promise<string> {
+    return (await this.credentials(step)).text;
+  }
+
+  async create(step: Step, { release, variant }: CreateRequest): Promise<void> {
+    const { facts, settings } = this.context;
+    const objects = await this.objects(step.signal);
+    const shape = { single: variant === 'singlecontrolplane', poolsLater: this.poolsLater };
+    const rendered = this.blueprint.render(objects.named.namespace, versionOf(release), shape);
+    await checkCreatable(objects, rendered, settings.capiTemplate ?? '');
+    facts.set(IN_MEMORY, this.inMemory);
+    facts.set(OWN_KINDS, [...new Set(rendered.own.map(({ object }) => groupKind(object)))]);
+    await new Creation(objects, step, leaseLabels(this.context)).all(rendered);
+  }
+
+  async createNodePool(step: Step, release: Release): Promise<void> {
+    const running = (await this.find(step.signal))?.release;
+    if (running && !sameRelease({ version: running }, release))
+      throw new InputError(`workers join at the cluster's release, which is ${running} and not ${release.version}`);
+    const size = this.blueprint.poolSize();
+    const filled = await fillPools(await this.objects(step.signal), size);
+    step.log(filled.length ? `${counted(size, 'worker')} for ${filled.join(', ')}` : 'every pool has workers already');
+  }
+
+  async scaleControlPlane(step: Step, members: number): Promise<void> {
+    const repeated = this.resizedBy === step.id;
+    this.resizedBy = step.id;
+    await resizeControlPlane(await this.objects(step.signal), members, repeated);
+  }
+
+  async update(step: Step, asked: Change): Promise<void> {
+    const change = { ...asked, to: { version: versionOf(asked.to) } };
+    const objects = await this.objects(step.signal);
+    const cluster = await objects.cluster();
+    const at = (release: Release): ReturnType<Blueprint['render']> =>
+      this.blueprint.render(objects.named.namespace, versionOf(release));
+    const renderings = this.context.settings.capiTemplate ? { from: at(change.from), to: at(change.to) } : undefined;
+    if (cluster.spec?.topology) return moveTopology(objects, step, cluster, change, renderings);
+    const creation = new Creation(objects, step, leaseLabels(this.context));
+    return movePlain(objects, step, cluster, change, { creation, renderings });
+  }
+
+  /** Cluster API has no rollback of its own: going back is a change of version like any other. */
+  rollback(step: Step, change: Change): Promise<void> {
+    return this.update(step, change);
+  }
+
+  async awaitRelease(step: Step, { release }: Target): Promise<Observed> {
+    return awaitVersion(await this.objects(step.signal), () => this.observer(step), step, versionOf(release));
+  }
+
+  async awaitMasters(step: Step): Promise<string[]> {
+    return awaitRole(await this.objects(step.signal), () => this.observer(step), step, 'master');
+  }
+
+  async awaitWorkers(step: Step): Promise<string[]> {
+    return awaitRole(await this.objects(step.signal), () => this.observer(step), step, 'worker');
+  }
+
+  /** Deletes the Cluster alone. Deleting its parts, or removing a finalizer, can strand real machines. */
+  async delete(step: Step): Promise<void> {
+    const objects = await this.objects(step.signal);
+    const cluster = await objects.findCluster();
+    if (!cluster) return;
+    if (cluster.spec?.paused) step.log('the Cluster is paused, and will not go until it is resumed', 'warning');
+    const census = async (signal: AbortSignal): Promise<void> => {
+      const belongings = await this.belongings(signal);
+      await belongings.list();
+      this.context.facts.set(OWNERS, [...belongings.uids]);
+    };
+    await withDeadline(CENSUS_MS, () => new Error('no answer'), census, step.signal).catch((error: unknown) =>
+      step.log(`the cluster's objects could not be listed before its deletion: ${messageOf(error)}`, 'warning'),
+    );
+    await objects.kube.delete(await objects.type('Cluster'), cluster.metadata);
+  }
+
+  async awaitDeleted(step: Step): Promise<void> {
+    const belongings = await this.belongings(step.signal);
+    const { kube } = await this.objects(step.signal);
+    await untilGone(kube, step, await belongings.queries(), belongings.includes);
+  }
+
+  async keep(): Promise<string> {
+    const objects = await this.objects();
+    const { name, namespace } = objects.named;
+    await objects.patch(await objects.cluster(), { metadata: { labels: KEPT_LABELS } });
+    return `Its kubeconfig is printed by ${shellCommand(['clusterctl', 'get', 'kubeconfig', name, '-n', namespace])}`;
+  }
+
+  async diagnostics(signal: AbortSignal): Promise<Record<string, string>> {
+    return { 'cluster-api.json': describeForDiagnostics(await (await this.belongings(signal)).list()) };
+  }
+
+  async close(): Promise<void> {
+    this.workload?.kube.close();
+    (await this.management?.catch(() => undefined))?.kube.close();
+  }
+
+  private get inMemory(): boolean {
+    return this.context.facts.get(IN_MEMORY) || this.blueprint.isInMemory();
+  }
+
+  private reach(): Promise<Management> {
+    return (this.management ??= connectManagement(this.context.settings));
+  }
+
+  private async objects(signal?: AbortSignal): Promise<ClusterObjects> {
+    const { kube, namespace } = await this.reach();
+    return new ClusterObjects(kube.within(signal), { name: this.context.clusterId, namespace });
+  }
+
+  private async belongings(signal: AbortSignal): Promise<Belongings> {
+    const { facts } = this.context;
+    return new Belongings(await this.objects(signal), { kinds: facts.get(OWN_KINDS), uids: facts.get(OWNERS) });
+  }
+
+  private async credentials(step: Step): ReturnType<typeof workloadKubeconfig> {
+    return workloadKubeconfig(await this.objects(step.signal), step, this.context.hideSecret);
+  }
+
+  /** A client for the workload cluster that follows its Secret, whose credentials Cluster API renews. */
+  private async observer(step: Step): Promise<Kube> {
+    const { text, config } = await this.credentials(step);
+    if (this.workload?.text !== text) {
+      this.workload?.kube.close();
+      this.workload = { text, kube: await connectTo(config) };
+    }
+    return this.workload.kube.within(step.signal);
+  }
+}
+
+/** A channel may spell a release without its `v`, which Cluster API requires. */
+function versionOf({ version }: Release): string {
+  return version.replace(/^v?/i, 'v');
+}

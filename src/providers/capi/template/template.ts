@@ -1,0 +1,115 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { InputError } from '../../../errors.js';
+import { MEBIBYTE, readText } from '../../../input/text.js';
+import { parseYamlDocuments, type YamlDocument } from '../../../input/yaml.js';
+import { type AnyObject, groupOf, isRecord, type KubeObject } from '../../../kube/types.js';
+import { type Cluster, GROUP, isPool, refersTo } from '../objects.js';
+import { type Lookup, substitute } from './substitute.js';
+
+export interface Values {
+  name: string;
+  namespace: string;
+  version: string;
+  controlPlanes: number;
+  workers: number;
+}
+
+export interface Entry {
+  object: AnyObject;
+  /** Its file and line. */
+  where: string;
+}
+
+export interface Rendered {
+  cluster: Cluster;
+  /** The other objects that exist for this cluster alone. */
+  own: Entry[];
+  /** What other clusters may use too, such as a ClusterClass. */
+  shared: Entry[];
+  /** The class of a topology, if none of the files defines it. */
+  foreignClass?: { name: string; namespace: string };
+}
+
+/** A clusterctl template, with the file of its ClusterClass if that lies beside it. */
+export class Template {
+  private readonly texts = new Map<string, string>();
+
+  constructor(
+    readonly file: string,
+    private readonly lookup: Lookup,
+  ) {}
+
+  render(values: Values): Rendered {
+    const { cluster, entries, foreignClass } = this.read(values);
+    const others = new Set(this.read({ ...values, name: `other-${values.name}` }).entries.map(identity));
+    const isOwn = (entry: Entry): boolean =>
+      !others.has(identity(entry)) ||
+      isPool(entry.object) ||
+      [cluster.spec?.controlPlaneRef, cluster.spec?.infrastructureRef].some((to) => refersTo(to, entry.object));
+    return { cluster, foreignClass, own: entries.filter(isOwn), shared: entries.filter((entry) => !isOwn(entry)) };
+  }
+
+  private read(values: Values): Pick<Rendered, 'cluster' | 'foreignClass'> & { entries: Entry[] } {
+    const all = this.entriesOf(this.file, values);
+    const cluster = onlyCluster(all, values.name, this.file);
+    const entries = all.filter(({ object }) => object !== cluster);
+    const topology = cluster.spec?.topology;
+    const name = topology?.classRef?.name ?? topology?.class;
+    if (!name || entries.some(({ object }) => refersTo({ kind: 'ClusterClass', name }, object)))
+      return { cluster, entries };
+    const namespace = topology?.classRef?.namespace ?? topology?.classNamespace ?? values.namespace;
+    const classFile = join(dirname(this.file), `clusterclass-${name}.yaml`);
+    if (namespace !== values.namespace || !existsSync(classFile))
+      return { cluster, entries, foreignClass: { name, namespace } };
+    return { cluster, entries: [...this.entriesOf(classFile, values), ...entries] };
+  }
+
+  private entriesOf(file: string, values: Values): Entry[] {
+    const builtIn = new Map([
+      ['CLUSTER_NAME', values.name],
+      ['NAMESPACE', values.namespace],
+      ['KUBERNETES_VERSION', values.version],
+      ['CONTROL_PLANE_MACHINE_COUNT', String(values.controlPlanes)],
+      ['WORKER_MACHINE_COUNT', String(values.workers)],
+    ]);
+    // A pipe can be read only once.
+    const written = this.texts.get(file) ?? readText(file, 16 * MEBIBYTE);
+    this.texts.set(file, written);
+    const text = substitute(written, file, (name) => builtIn.get(name) ?? this.lookup(name));
+    return parseYamlDocuments(text, file, { kubernetes: true, keepsSpelling: () => false }).map(toEntry);
+  }
+}
+
+function toEntry({ value, locate }: YamlDocument): Entry {
+  const { apiVersion, kind, metadata } = isRecord(value) ? value : ({} as Record<string, unknown>);
+  const fields = { apiVersion, kind, 'metadata.name': isRecord(metadata) ? metadata.name : undefined };
+  const [missing] = Object.entries(fields).find(([, field]) => typeof field !== 'string' || !field) ?? [];
+  if (missing) throw new InputError(`is not a Kubernetes object: ${missing} is missing or is not text`, locate());
+  return { object: value as AnyObject, where: locate() };
+}
+
+function onlyCluster(entries: readonly Entry[], name: string, file: string): Cluster {
+  const [first, second] = entries.filter(
+    ({ object }) => object.kind === 'Cluster' && groupOf(object.apiVersion) === GROUP,
+  );
+  if (!first) throw new InputError(`holds no Cluster of ${GROUP}`, file);
+  if (second) throw new InputError('is a second Cluster, and a run tests only one', second.where);
+  const cluster: Cluster = first.object as KubeObject;
+  if (cluster.metadata.name !== name) throw new InputError('the Cluster must be named ${CLUSTER_NAME}', first.where);
+  if (!cluster.spec?.topology && !cluster.spec?.controlPlaneRef)
+    throw new InputError('the Cluster has neither a topology nor a controlPlaneRef', first.where);
+  return cluster;
+}
+
+function identity({ object }: Entry): string {
+  return `${object.kind}/${object.metadata.name}`;
+}
+
+/** Whether the machines are those of Cluster API's in-memory backend, which runs nothing. */
+export function isInMemory({ own, shared }: Rendered): boolean {
+  return [...own, ...shared].some(({ object }) => {
+    const { template } = (object.spec ?? {}) as { template?: { spec?: { backend?: { inMemory?: unknown } } } };
+    return object.kind === 'InMemoryMachineTemplate' || template?.spec?.backend?.inMemory !== undefined;
+  });
+}
