@@ -1,0 +1,3 @@
+import { hostNetworkAction } from '../../../src/plan/hostNetwork.js';
+
+export default hostNetworkAction('master');

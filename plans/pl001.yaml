@@ -1,0 +1,36 @@
+name: pl001
+description: Create a cluster and check its nodes, apps, roles, volumes and network policies.
+steps:
+  - action: create cluster defaultcontrolplane
+  - action: create nodepool defaultdataplane
+  - action: verify cluster created
+  - action: verify master ready
+  - action: verify worker ready
+  - action: verify apps installed
+    requires: apps
+  - action: verify apps running
+    requires: apps
+  # These lists also serve wherever the two actions are given none. `appPods` count if the release has the app.
+  - action: verify master hostnetworkpod
+    requires: apps
+    with:
+      pods: [aws-node, calico-node, k8s-api-healthz, k8s-api-server, k8s-controller-manager, k8s-scheduler, kube-proxy]
+      appPods: { node-exporter: [node-exporter] }
+      ignore: [aws-cni-restarter, ebs-csi-controller]
+  - action: verify worker hostnetworkpod
+    requires: apps
+    with:
+      pods: [aws-node, calico-node, kube-proxy]
+      appPods: { aws-ebs-csi-driver: [ebs-csi-node], kiam: [kiam-agent], node-exporter: [node-exporter] }
+      ignore: [aws-cni-restarter]
+  - action: verify kiam podandsecret
+    requires: kiam
+  - action: create kiam awsapicall
+    requires: kiam
+  - action: verify kiam awsapicall
+    requires: kiam
+  - action: delete kiam awsapicall
+    requires: kiam
+finally:
+  - action: delete cluster
+  - action: verify cluster deleted

@@ -1,0 +1,29 @@
+name: pl004
+description: Create a cluster in a network pool of its own, and check it as pl001 does.
+steps:
+  - action: create cluster customnetworkpool
+  - action: create nodepool defaultdataplane
+  - action: verify cluster created
+  - action: verify cluster networkpool
+  - action: verify master ready
+  - action: verify worker ready
+  - action: verify apps installed
+    requires: apps
+  - action: verify apps running
+    requires: apps
+  - action: verify master hostnetworkpod
+    requires: apps
+  - action: verify worker hostnetworkpod
+    requires: apps
+  - action: verify kiam podandsecret
+    requires: kiam
+  - action: create kiam awsapicall
+    requires: kiam
+  - action: verify kiam awsapicall
+    requires: kiam
+  - action: delete kiam awsapicall
+    requires: kiam
+finally:
+  - action: delete cluster
+  - action: delete networkpool
+  - action: verify cluster deleted

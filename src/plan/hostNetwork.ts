@@ -1,0 +1,90 @@
+import * as z from 'zod';
+import { InputError } from '../errors.js';
+import { MINUTE } from '../input/duration.js';
+import { counted } from '../input/quote.js';
+import { strictObject } from '../input/schema.js';
+import { type Node, NODES, type Pod, PODS } from '../kube/resources.js';
+import { controllerOf, isControlPlane, isFinished, isReady, podName } from '../kube/status.js';
+import { until } from '../kube/until.js';
+import { offerOf } from '../providers/capability.js';
+import { APPS } from '../providers/platformCapabilities.js';
+import { type ActionDefinition, defineAction, type InputsOf } from './action.js';
+import { loadPlan, writtenSteps } from './load.js';
+import type { Planner } from './planner.js';
+
+export type Role = 'master' | 'worker';
+
+export interface Expectation {
+  pods: string[];
+  /** Beginnings of the names of pods that may come and go. */
+  ignore: string[];
+}
+
+const names = z.array(z.string().min(1));
+const inputs = { pods: names.optional(), appPods: z.record(z.string(), names).optional(), ignore: names.optional() };
+
+export function hostNetworkAction(role: Role): ActionDefinition {
+  return defineAction({
+    description: `Waits until every ${role} runs exactly the expected pods on its host's network`,
+    inputs,
+    timeoutMs: 20 * MINUTE,
+    plan: (planner, given) => expectation(planner, role, given),
+    async run(context, expected) {
+      const queries = { nodes: { resource: NODES }, pods: { resource: PODS } };
+      const seen = await until(await context.kube(), context, queries, ({ nodes, pods }) =>
+        hostNetworkProblems(role, nodes, pods, expected),
+      );
+      const found = expected.pods.join(', ') || 'no pod';
+      return { message: `on ${counted(nodesInRole(seen.nodes, role).length, role)}: ${found}` };
+    },
+  });
+}
+
+export function nodesInRole(nodes: readonly Node[], role: Role): Node[] {
+  return nodes.filter((node) => isControlPlane(node) === (role === 'master'));
+}
+
+export function hostNetworkProblems(role: Role, nodes: Node[], pods: Pod[], expected: Expectation): string[] {
+  const members = nodesInRole(nodes, role).map(({ metadata }) => metadata.name);
+  if (members.length === 0) return [`the cluster has no ${role} node`];
+  const ignored = ({ metadata }: Pod): boolean => expected.ignore.some((start) => metadata.name.startsWith(start));
+  const onHosts = pods.filter((pod) => pod.spec?.hostNetwork && !isFinished(pod));
+  return members.flatMap((node) => {
+    const here = onHosts.filter((pod) => pod.spec?.nodeName === node);
+    const lacking = expected.pods.flatMap((name) => {
+      const found = here.filter((pod) => belongsTo(pod, name));
+      if (found.length === 0) return `${node} lacks the host-network pod ${name}`;
+      if (found.length > 1) return `${node} runs ${name} ${found.length} times: ${found.map(podName).join(', ')}`;
+      return found.filter((pod) => !isReady(pod)).map((pod) => `${podName(pod)} on ${node} is not Ready`);
+    });
+    const strangers = here.filter((pod) => !ignored(pod) && !expected.pods.some((name) => belongsTo(pod, name)));
+    return [...lacking, ...strangers.map((pod) => `${node} runs the unexpected host-network pod ${podName(pod)}`)];
+  });
+}
+
+/** A pod goes by the name of its workload or, if static, of its manifest. Charts may add a version to that name. */
+function belongsTo(pod: Pod, name: string): boolean {
+  const owner = controllerOf(pod);
+  const own = owner && owner.kind !== 'Node' ? owner.name : pod.metadata.name;
+  const added = `-${pod.metadata.labels?.['pod-template-hash'] ?? pod.spec?.nodeName}`;
+  const workload = own.endsWith(added) ? own.slice(0, -added.length) : own;
+  return workload === name || workload.replace(/-v?\d+([.-]\d+){2}$/, '') === name;
+}
+
+async function expectation(planner: Planner, role: Role, given: InputsOf<typeof inputs>): Promise<Expectation> {
+  const apps = offerOf(planner.provider, APPS);
+  // Lets the action run by itself, as awscnfm's does, with no second list to keep up.
+  const written = apps && !given.pods ? { ...ofBasicPlan(role), ...given } : given;
+  const { pods, appPods = {}, ignore = [] } = written;
+  if (!pods) throw new InputError('pods: is missing; list the host-network pods that are expected');
+  if (Object.keys(appPods).length === 0) return { pods, ignore };
+  if (!apps) throw new InputError(`appPods: needs a provider with the capability "${APPS.name}"`);
+  const shipped = (await apps.shippedWith(await planner.itinerary.current())).map(({ name }) => name);
+  const ofApps = Object.entries(appPods).flatMap(([app, its]) => (shipped.includes(app) ? its : []));
+  return { pods: [...pods, ...ofApps], ignore };
+}
+
+function ofBasicPlan(role: Role): InputsOf<typeof inputs> {
+  const step = writtenSteps(loadPlan('pl001')).find(({ action }) => action === `verify ${role} hostnetworkpod`);
+  return strictObject(inputs).parse(step?.with ?? {});
+}

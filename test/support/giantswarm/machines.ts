@@ -1,0 +1,66 @@
+import { ignoreAlreadyExists } from '../../../src/kube/apiError.js';
+import type { Kube } from '../../../src/kube/client.js';
+import { NODES, PODS } from '../../../src/kube/resources.js';
+import { SimulatedNodes } from '../../../src/providers/local/nodes/simulated.js';
+import { componentOf } from './definitions.js';
+
+export interface Machine {
+  /** Its place in its group, which outlasts the node: `master-0`, `<pool>-1`. */
+  slot: string;
+  pool?: string;
+  release: any;
+}
+
+const STATIC_PODS = ['k8s-api-healthz', 'k8s-api-server', 'k8s-controller-manager', 'k8s-scheduler'];
+
+export const containers = (version = '1') => [{ name: 'main', image: `example.invalid/stand-in:${version}` }];
+
+/** The workload cluster's nodes. As on AWS, a node is never changed, only replaced. */
+export class Machines {
+  private readonly kubelets: SimulatedNodes;
+  private readonly running = new Set<string>();
+
+  constructor(private readonly kube: Kube) {
+    this.kubelets = new SimulatedNodes(kube);
+  }
+
+  async converge(machines: Machine[]) {
+    const wanted = new Map(machines.map((machine) => [nameOf(machine), machine]));
+    await Promise.all([...wanted].map(([name, machine]) => this.running.has(name) || this.start(name, machine)));
+    for (const name of this.running) if (!wanted.has(name)) await this.stop(name);
+  }
+
+  close() {
+    return this.kubelets.destroy();
+  }
+
+  private async start(name: string, { pool, release }: Machine) {
+    const labels = {
+      'kubernetes.io/hostname': name,
+      'kubernetes.io/os': 'linux',
+      [`node-role.kubernetes.io/${pool ? 'worker' : 'master'}`]: '',
+      'aws-operator.giantswarm.io/version': componentOf(release, 'aws-operator'),
+      ...(pool && { 'giantswarm.io/machine-deployment': pool }),
+    };
+    await this.kube.create(NODES, { metadata: { name, labels } }).catch(ignoreAlreadyExists);
+    await this.kubelets.run({ name, release: `v${componentOf(release, 'kubernetes')}`, programs: '' });
+    for (const pod of pool ? [] : STATIC_PODS) await this.runOnHost(`${pod}-${name}`, name);
+    this.running.add(name);
+  }
+
+  runOnHost(name: string, nodeName: string) {
+    const spec = { nodeName, hostNetwork: true, containers: containers() };
+    return this.kube.create(PODS, { metadata: { namespace: 'kube-system', name }, spec }).catch(ignoreAlreadyExists);
+  }
+
+  private async stop(name: string) {
+    await this.kube.delete(NODES, { name });
+    const pods = await this.kube.list(PODS, { fieldSelector: `spec.nodeName=${name}` });
+    await Promise.all(pods.map(({ metadata }) => this.kube.delete(PODS, metadata, { gracePeriodSeconds: 0 })));
+    this.running.delete(name);
+  }
+}
+
+function nameOf({ slot, release }: Machine) {
+  return `${slot}-k${componentOf(release, 'kubernetes')}-a${componentOf(release, 'aws-operator')}`;
+}
