@@ -86,3 +86,10 @@ export function relocated(run: MergedRun): MergedRun {
 export function runName({ runs }: MergedReport, run: MergedRun): string {
   return runs.filter(({ cell }) => cell === run.cell).length > 1 ? `${run.cell} (${run.runId})` : run.cell;
 }
+
+/** The step of a finding and, if that only looked, the change that it followed. */
+export function whenFound({ step }: Finding, { steps }: Report): string {
+  const upToIt = steps.slice(0, steps.findIndex(({ id }) => id === step) + 1);
+  const change = upToIt.findLast(({ action, startedAt }) => startedAt && /^(update|rollback) cluster/.test(action));
+  return change && change.id !== step ? `${step}, after ${change.action}` : step;
+}

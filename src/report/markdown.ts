@@ -41,7 +41,7 @@ function text(raw: string): string {
   const line = printable(raw).replace(/\s+/g, ' ').trim();
   const characters = [...line];
   return (characters.length > LONGEST_TEXT ? `${characters.slice(0, LONGEST_TEXT).join('')}…` : line)
-    .replace(/[\\`*_[\]~#$]|:(?=[\w/+-])|(?<=www)\.|^[-+=]|(?<=^\d+)[.)](?= |$)/gi, '\\$&')
+    .replace(/[\\`*_[\]~#$]|:(?=\/\/|[\w+-]+:)|(?<=www)\.|^[-+=]|(?<=^\d+)[.)](?= |$)/gi, '\\$&')
     .replace(/[&<>|]/g, (character) => ENTITIES[character] ?? '')
     .replaceAll('@', '@&#8203;');
 }
@@ -72,7 +72,7 @@ export function renderSummary(report: Report): string {
   return `${blocks(
     `# ${MARKS[status]} ${VERDICTS[status]}: ${text(`${plan} ${releasePath(releases.create, releases.update)}`)}`,
     text(report.message),
-    uncheckedLine(report),
+    uncheckedLine('Not checked, as unsupported here', [report]),
     text(facts.filter(Boolean).join(' · ')),
     list([...report.notes, ...report.warnings.map((warning) => `Warning: ${warning}`)].map(text)),
     section('Findings', findingList(findings, MOST_FINDINGS)),
@@ -100,19 +100,17 @@ export function renderMergedSummary(merged: MergedReport): string {
   const exclusions = excluded.map(({ plan, from, to, axes, rule, reason }) =>
     text(`${plan} ${releasePath(from, to)} ${axesText(axes)} (${rule}): ${reason}`),
   );
-  const caveats = runs.flatMap((run) => [
-    ...run.notes,
-    ...unsupported(run).map(({ name }) => `Not checked in some runs: ${name}`),
-  ]);
+  const notes = [...new Set(runs.flatMap((run) => run.notes))];
   return `${blocks(
     `# ${MARKS[status]} ${VERDICTS[status]}: ${text(merged.message)}`,
     changed('Newly broken', baseline?.newlyBroken),
     changed('Newly fixed', baseline?.newlyFixed),
+    uncheckedLine('Not checked in some runs', runs),
     ...gridsOf(merged).map(gridTable),
     section('Missing', list(missingCells.map(({ name, reason }) => text(`${name}: ${reason}`)))),
     section('Runs that did not pass', blocks(...troubles)),
     section('Paths that were not run', list(exclusions)),
-    section('Limits of these runs', list([...new Set(caveats)].map(text))),
+    section('Limits of these runs', list(notes.map(text))),
   )}\n`;
 }
 
@@ -120,9 +118,9 @@ function link(url: string): string {
   return /^https?:\/\/[\w.~:/?#@!$&'()*+,;=%-]+$/i.test(url) ? `<${url}>` : text(url);
 }
 
-function uncheckedLine(report: Report): string {
-  const names = unsupported(report).map(({ name }) => text(name));
-  return names.length ? `**Not checked, as unsupported here:** ${names.join(', ')}` : '';
+function uncheckedLine(heading: string, runs: readonly Report[]): string {
+  const names = new Set(runs.flatMap(unsupported).map(({ name }) => text(name)));
+  return names.size ? `**${heading}:** ${[...names].join(', ')}` : '';
 }
 
 function findingList(findings: readonly Finding[], most: number): string {

@@ -1,13 +1,14 @@
 import { describeObject, type Finding } from '../../journal/events.js';
-import { countOf, findingCounts, hasValues, ofWeight, valueText, type Weight, weightOf } from '../digest.js';
+import { countOf, findingCounts, hasValues, ofWeight, valueText, type Weight, weightOf, whenFound } from '../digest.js';
 import type { Report } from '../report.js';
 import { type Content, folded, type Markup, markup, section } from './markup.js';
 
 const MOST_SHOWN = { error: 25, warning: 5, accepted: 5 };
 
-export function findingsSection({ findings }: Report): Content {
+export function findingsSection(report: Report): Content {
+  const { findings } = report;
   if (findings.length === 0) return false;
-  const cards = (weight: Weight): Markup[] => ofWeight(findings, weight).map(card);
+  const cards = (weight: Weight): Markup[] => ofWeight(findings, weight).map((finding) => card(finding, report));
   const remarks = ofWeight(findings, 'info');
   const kinds = [...new Set(remarks.map(({ kind }) => kind))].join(', ');
   const body = [
@@ -20,15 +21,15 @@ export function findingsSection({ findings }: Report): Content {
   return section('Findings', body, findingCounts(findings));
 }
 
-function card(finding: Finding): Markup {
-  const { step, kind, object, target, path, message, before, after, logs, accepted } = finding;
+function card(finding: Finding, report: Report): Markup {
+  const { kind, object, target, path, message, before, after, logs, accepted } = finding;
   const weight = weightOf(finding);
 
   const value = (name: string, shown: unknown): Markup =>
     markup`<div><small>${name}</small><pre class="${name}">${valueText(shown) ?? markup`<i>not set</i>`}</pre></div>`;
   return markup`<div class="finding weight-${weight}">
 <div><span class="tag">${kind}</span><strong title="${object?.apiVersion}">${object ? describeObject(object) : target}</strong>
-${path && markup`<code>${path}</code>`}<small class="where">${weight} · ${step}</small></div>
+${path && markup`<code>${path}</code>`}<small class="where">${weight} · ${whenFound(finding, report)}</small></div>
 <p class="text">${message}</p>
 ${accepted && markup`<p class="text soft">Accepted: ${accepted.reason}</p>`}
 ${hasValues(finding) && markup`<div class="values">${value('before', before)}${value('after', after)}</div>`}

@@ -21,8 +21,8 @@ export function runBody(report: Report, cell?: Record<string, Content>): Markup 
   return markup`${verdict(report, cell)}
 ${findingsSection(report)}
 ${timelineSection(report)}
-${checksSection(report)}
-${section('Repeat this run', repeat, cell && "from this report's folder")}`;
+${section('Repeat this run', repeat, cell && "from this report's folder")}
+${checksSection(report)}`;
 }
 
 function subjectOf({ plan, releases }: Report): string {
@@ -55,15 +55,11 @@ ${unchecked.length > 0 && markup`<p><strong>Not checked, as unsupported here:</s
 }
 
 function checksSection({ checks, steps }: Report): Markup {
-  const rows = steps.flatMap(({ id, action, status, message }) => {
-    const own = checks.filter(({ step }) => step === id);
-    // What other steps have to say is in the timeline.
-    const said = status === 'passed' && message && own.length === 0 ? [{ name: action, status, message }] : [];
-    return [...said, ...own].map(
-      (row) => markup`<tr><td class="name">${sign(row.status)}${row.name}</td><td class="name">${row.status}</td>
-<td class="text">${row.message}</td><td class="name soft">${id}</td></tr>`,
-    );
-  });
-  const table = markup`<div class="scroll"><table><tr><th>Check or step</th><th>Result</th><th>Seen</th><th>Step</th></tr>${rows}</table></div>`;
-  return section('What was checked', rows.length ? table : 'Nothing.');
+  const row = (kind: string, name: string, status: string, message?: string): Markup =>
+    markup`<tr class="${kind}"><td class="name">${sign(status)}${name}</td><td class="name">${status}</td><td class="text">${message}</td></tr>\n`;
+  const rows = steps.map(({ id, action, status, message }) => [
+    row('of-step', action, status, message),
+    checks.filter(({ step }) => step === id).map((check) => row('of-check', check.name, check.status, check.message)),
+  ]);
+  return section('What each step and check saw', markup`<div class="scroll"><table>${rows}</table></div>`);
 }

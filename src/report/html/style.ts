@@ -3,14 +3,14 @@ export const STYLE = `
   color-scheme: light dark;
   --page: #f5f6f8; --card: #fff; --ink: #1b2230; --soft: #596375; --line: #dde1e8; --well: #f2f4f7;
   --good: #17753a; --bad: #c1232b; --warn: #8f5d00; --link: #1f5cc0;
-  --v0: #d6e4fb; --v1: #e6d9f8; --v2: #cdeeea; --v3: #f6e3c8; --v4: #f6d9e8; --v5: #e0e6cf;
+  --v0: #d6e4fb; --v1: #dfc7f7; --v2: #e3e6eb; --v3: #c4ebe4; --v4: #f6d9e8; --v5: #e0e6cf;
   --mono: ui-monospace, SFMono-Regular, Menlo, Consolas, 'DejaVu Sans Mono', monospace;
 }
 @media (prefers-color-scheme: dark) {
   :root {
     --page: #11151c; --card: #1a202a; --ink: #e4e8ef; --soft: #9aa5b6; --line: #2f3846; --well: #222a36;
     --good: #56c77e; --bad: #ff8585; --warn: #e7b549; --link: #82b1ff;
-    --v0: #29446f; --v1: #4a3570; --v2: #1f5450; --v3: #5f4722; --v4: #622f4a; --v5: #434d2a;
+    --v0: #29446f; --v1: #5a3787; --v2: #39414d; --v3: #1f5450; --v4: #622f4a; --v5: #434d2a;
   }
 }
 * { box-sizing: border-box; print-color-adjust: exact; }
@@ -75,8 +75,10 @@ table { width: 100%; border-collapse: collapse; font-size: 13px; overflow-wrap: 
 th, td { padding: 4px 12px 4px 0; text-align: left; vertical-align: top; }
 td { border-top: 1px solid var(--line); }
 th { color: var(--soft); font-weight: 500; white-space: nowrap; }
-td.name { white-space: nowrap; }
-td.text { overflow-wrap: anywhere; }
+td.name { width: 1%; white-space: nowrap; }
+.of-check td { padding-top: 1px; border: 0; }
+.of-check td:first-child { padding-left: 1.3em; }
+td.text { min-width: 16em; overflow-wrap: anywhere; }
 .grid { width: auto; border-collapse: separate; border-spacing: 5px; margin: -5px; }
 .grid th { padding: 2px 8px; vertical-align: middle; }
 .grid th[scope] { color: var(--ink); font-size: 14px; font-weight: 600; }

@@ -9,6 +9,7 @@ const TICK_SECONDS = [0.01, 0.1, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 90
 const MOST_TICKS = 8;
 const MOST_COMPONENTS = 16;
 const COLOURS = 6;
+const NATURALLY = new Intl.Collator('en', { numeric: true });
 
 /** Places times of a run along a track, in percent. */
 class Scale {
@@ -74,16 +75,23 @@ function outageLanes(findings: readonly Finding[], scale: Scale): Content {
       return markup`<span class="bar weight-${weightOf(outage)}" style="${place}" title="${outage.message}"></span>`;
     });
     const total = own.reduce((sum, { durationMs = 0 }) => sum + durationMs, 0);
-    return lane('outage', markup`${target} <small>${counted(own.length, 'time')}</small>`, formatDuration(total), bars);
+    return lane(
+      'outage',
+      markup`${target} <small>(${counted(own.length, 'outage')})</small>`,
+      formatDuration(total),
+      bars,
+    );
   });
   return lanes.length > 0 && markup`<h3>Outages</h3>${lanes}`;
 }
 
 function versionLanes({ versions }: Report, scale: Scale): Content {
-  const distinct = [...new Set(versions.map(({ version }) => version))];
-  const colour = (version: string): string => `background:var(--v${distinct.indexOf(version) % COLOURS})`;
   const histories = new Map<string, Report['versions']>();
-  for (const seen of versions) histories.set(seen.component, [...(histories.get(seen.component) ?? []), seen]);
+  for (const seen of versions.toSorted((a, b) => byRole(a.component, b.component))) {
+    histories.set(seen.component, [...(histories.get(seen.component) ?? []), seen]);
+  }
+  const distinct = [...new Set([...histories.values()].flat().map(({ version }) => version))];
+  const colour = (version: string): string => `background:var(--v${distinct.indexOf(version) % COLOURS})`;
   const lanes = [...histories].map(([component, history]) => {
     const spans = history.map(({ time, version }, index) => {
       const next = history[index + 1];
@@ -98,4 +106,10 @@ function versionLanes({ versions }: Report, scale: Scale): Content {
     lanes.length > 0 &&
     markup`<h3>Versions, from when each was seen${key}</h3>${folded(lanes, MOST_COMPONENTS, 'components and nodes')}`
   );
+}
+
+/** The control plane comes first, so that it is the nodes that get folded away. */
+function byRole(a: string, b: string): number {
+  const rank = (name: string): number => (name.startsWith('kube-') ? 0 : name.startsWith('etcd') ? 1 : 2);
+  return rank(a) - rank(b) || NATURALLY.compare(a, b);
 }
