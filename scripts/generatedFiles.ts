@@ -1,6 +1,12 @@
+import { renderJson } from '../src/report/json.js';
 import { envExample } from '../src/settings/example.js';
+import { matrixJsonSchema, planJsonSchema } from './schemas.js';
 
 /** Committed files that follow from the source. `npm run generate` writes them, and a test keeps them current. */
-export function generatedFiles(): Promise<Record<string, string>> {
-  return Promise.resolve({ '.env.example': envExample() });
+export async function generatedFiles(): Promise<Record<string, string>> {
+  return {
+    '.env.example': envExample(),
+    'schemas/plan.schema.json': renderJson(await planJsonSchema()),
+    'schemas/matrix.schema.json': renderJson(matrixJsonSchema()),
+  };
 }
