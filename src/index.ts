@@ -1,3 +1,4 @@
+/// <reference types="node" preserve="true" />
 import type * as z from 'zod';
 import type { OwnActionDefinition } from './plan/ownAction.js';
 import type { OwnProviderDefinition } from './providers/own.js';

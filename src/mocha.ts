@@ -1,3 +1,4 @@
+/// <reference types="node" preserve="true" />
 import type { Context, Suite, Test } from 'mocha';
 import { printable } from './input/quote.js';
 import { loadPlan, writtenSteps } from './plan/load.js';
