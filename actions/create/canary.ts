@@ -15,6 +15,7 @@ export default defineAction({
     // Before Kubernetes 1.21 there is only the beta.
     const budgetApi = (await resourcesAt(await context.kube(), 'policy/v1')) ? 'policy/v1' : 'policy/v1beta1';
     const manifests = canaryManifests(
+      context.run.clusterId,
       canaryImage ?? offerOf(context.provider, BUILT_IN_IMAGE) ?? DEFAULT_CANARY_IMAGE,
       canaryReplicas,
       budgetApi,

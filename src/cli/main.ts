@@ -4,10 +4,12 @@ import { packageVersion } from '../paths.js';
 import { actionCommand } from './commands/action.js';
 import { checkCommand } from './commands/check.js';
 import { completionCommand } from './commands/completion.js';
+import { gcCommand } from './commands/gc.js';
 import { listCommand } from './commands/list.js';
 import { matrixCommand } from './commands/matrix.js';
 import { planCommand } from './commands/plan.js';
 import { reportCommand } from './commands/report.js';
+import { resumeCommand } from './commands/resume.js';
 import { validateCommand } from './commands/validate.js';
 import { versionCommand } from './commands/version.js';
 import { EXIT, exitStatusOfError } from './exit.js';
@@ -22,6 +24,8 @@ const COMMANDS = [
   checkCommand,
   matrixCommand,
   reportCommand,
+  resumeCommand,
+  gcCommand,
   versionCommand,
   completionCommand,
 ];

@@ -9,6 +9,9 @@ export const CANARY_PORT = 80;
 export const DEFAULT_CANARY_IMAGE = 'busybox:1.37';
 
 const GROUP = 'canary.kubecnfm.io';
+export const CANARY_DEFINITION = `canaries.${GROUP}`;
+/** Says whose the canary is, so that `gc` can tell a dead run's from a live one's. */
+export const CLUSTER_ANNOTATION = 'kubecnfm.io/cluster';
 const RBAC = 'rbac.authorization.k8s.io';
 const CONTAINER_PORT = 8080;
 
@@ -17,12 +20,12 @@ function manifest(apiVersion: string, kind: string, metadata: AnyObject['metadat
 }
 
 /** The monitors write here too, with or without a canary. */
-export function canaryNamespace(): Manifest {
-  return manifest('v1', 'Namespace', { name: CANARY.namespace });
+export function canaryNamespace(clusterId: string): Manifest {
+  return manifest('v1', 'Namespace', { name: CANARY.namespace, annotations: { [CLUSTER_ANNOTATION]: clusterId } });
 }
 
 /** One of each common sort of object, so that every run has something to lose. */
-export function canaryManifests(image: string, replicas: number, budgetApi: string): Manifest[] {
+export function canaryManifests(clusterId: string, image: string, replicas: number, budgetApi: string): Manifest[] {
   const selector = (role: string): { matchLabels: Record<string, string> } => ({
     matchLabels: { 'kubecnfm.io/canary': role },
   });
@@ -33,13 +36,8 @@ export function canaryManifests(image: string, replicas: number, budgetApi: stri
   const custom = (name: string, size: number): Manifest =>
     manifest(`${GROUP}/v1`, 'Canary', { ...CANARY, name }, { spec: { size, notes: ['kept', 'as written'] } });
   return [
-    canaryNamespace(),
-    manifest(
-      'apiextensions.k8s.io/v1',
-      'CustomResourceDefinition',
-      { name: `canaries.${GROUP}` },
-      { spec: definition },
-    ),
+    canaryNamespace(clusterId),
+    manifest('apiextensions.k8s.io/v1', 'CustomResourceDefinition', { name: CANARY_DEFINITION }, { spec: definition }),
     manifest('v1', 'ServiceAccount', CANARY),
     manifest(`${RBAC}/v1`, 'Role', CANARY, { rules: [{ apiGroups: [''], resources: ['configmaps'], verbs: ['get'] }] }),
     manifest(`${RBAC}/v1`, 'RoleBinding', CANARY, {

@@ -36,8 +36,8 @@ export function isRecording(facts: Facts): boolean {
 export async function startRecording(context: ActionContext): Promise<string> {
   const { facts, folder, standalone } = context.run;
   live.get(facts)?.monitors?.cancel();
-  if (!appliedByKey(facts).has(keyOf(refOf(canaryNamespace().object))))
-    await applyManifests(context, [canaryNamespace()]);
+  const namespace = canaryNamespace(context.run.clusterId);
+  if (!appliedByKey(facts).has(keyOf(refOf(namespace.object)))) await applyManifests(context, [namespace]);
   const unsettled = await settleCluster(context);
   if (unsettled) context.log(`recording a cluster that has not settled: ${unsettled}`, 'warning');
   // The monitors start first, so that no pod can go unseen between the two.
@@ -59,7 +59,7 @@ export async function settleCluster(context: ActionContext, before?: State): Pro
   const kube = await context.kube();
   // If the change lost the namespace, the comparison will say so: this one has another uid.
   if (!(await kube.find(NAMESPACES, { name: CANARY.namespace })))
-    await kube.create(NAMESPACES, canaryNamespace().object);
+    await kube.create(NAMESPACES, canaryNamespace(context.run.clusterId).object);
   const namespaces = new Set(context.run.facts.get(APPLIED).flatMap(({ ref }) => ref.namespace ?? []));
   for (const key of Object.keys(before?.summary.updatable ?? {})) namespaces.add(key.split('/')[2] ?? '');
   const patienceMs = offerOf(context.provider, CONTAINERS) ? 5 * MINUTE : MINUTE;

@@ -3,7 +3,7 @@ import { formatDuration } from '../input/duration.js';
 import { type RunStatus, type StepResult, type StepStatus, worstStatus } from '../journal/events.js';
 import type { Journal } from '../journal/journal.js';
 import { Acceptance } from './acceptance.js';
-import { runStep } from './runStep.js';
+import { runStep, type StepEnd } from './runStep.js';
 import type { ExecutableStep } from './step.js';
 import { sleep, withScope } from './time.js';
 
@@ -11,6 +11,8 @@ export interface Execution {
   steps: readonly ExecutableStep[];
   journal: Journal;
   acceptance?: Acceptance;
+  /** Steps that ran to their end before the run was resumed, by id. */
+  finished?: ReadonlyMap<string, StepEnd>;
   /** Ends the plan's steps, but not its `finally` steps. Its reason is an `Interruption`. */
   interrupt?: AbortSignal;
   /** Likewise, for a fault noticed in the background. Its reason is a `Failure` if the cluster is to blame. */
@@ -46,7 +48,9 @@ class Executor {
     const { steps, interrupt, fault } = this.execution;
     for (const step of steps.filter(({ phase }) => phase === 'steps')) {
       this.noticeInterruption();
-      if (this.haltedBy) this.end(step, { status: 'skipped', message: this.haltedBy, attempts: 0 });
+      const finished = this.execution.finished?.get(step.id);
+      if (finished) this.takeNote(step, finished);
+      else if (this.haltedBy) this.end(step, { status: 'skipped', message: this.haltedBy, attempts: 0 });
       else await this.perform(step, [interrupt, step.teardown ? undefined : fault]);
     }
     this.noticeInterruption();
@@ -74,9 +78,7 @@ class Executor {
 
     this.lastStep = step.id;
     journal.emit({ type: 'step-started', step: step.id, action: step.action });
-    const { halts, ...result } = await runStep(step, journal, this.acceptance, stops);
-    this.end(step, result);
-    if (halts) this.haltedBy ??= result.status === 'interrupted' ? result.message : `\`${step.action}\` did not pass`;
+    this.end(step, await runStep(step, journal, this.acceptance, stops));
     if (step.cooldownMs > 0 && this.status() === 'passed') await this.coolDown(step);
   }
 
@@ -87,8 +89,13 @@ class Executor {
     await withScope([interrupt, fault], ({ signal }) => sleep(cooldownMs, signal)).catch(() => undefined);
   }
 
+  private takeNote({ action }: ExecutableStep, { status, message, halts }: StepResult & { halts?: boolean }): void {
+    this.results.push({ status, message: `${action}: ${message}` });
+    if (halts) this.haltedBy ??= status === 'interrupted' ? message : `\`${action}\` did not pass`;
+  }
+
   private end(step: ExecutableStep, result: StepResult): void {
-    this.results.push({ status: result.status, message: `${step.action}: ${result.message}` });
+    this.takeNote(step, result);
     this.execution.journal.emit({ type: 'step-ended', step: step.id, action: step.action, ...result });
   }
 
@@ -126,7 +133,7 @@ class Executor {
   }
 
   private warnOfUnusedAcceptance(): void {
-    if (this.haltedBy) return;
+    if (this.haltedBy || this.execution.finished) return;
     for (const { kind, where } of this.acceptance.unused()) {
       const message = `${where}: the accept entry for ${kind} matched no finding`;
       this.execution.journal.emit({ type: 'log', level: 'warning', message });

@@ -83,9 +83,10 @@ export interface StepResult {
 
 export type EventBody =
   | ({ type: 'run-started' } & RunHeader)
+  | ({ type: 'run-resumed' } & RunHeader)
   | { type: 'step-started'; step: string; action: string }
   | { type: 'step-waiting'; step: string; action: string; message: string }
-  | ({ type: 'step-ended'; step: string; action: string } & StepResult)
+  | ({ type: 'step-ended'; step: string; action: string; halts?: boolean } & StepResult)
   | { type: 'log'; level: LogLevel; message: string; step?: string; action?: string }
   | { type: 'note'; message: string }
   | { type: 'fact'; name: string; value: unknown }

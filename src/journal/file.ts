@@ -1,4 +1,4 @@
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../errors.js';
 import { MEBIBYTE, readText } from '../input/text.js';
@@ -10,6 +10,12 @@ export const JOURNAL_FILE = 'events.jsonl';
 export function journalWriter(folder: string): Listener {
   const path = join(folder, JOURNAL_FILE);
   return (event) => appendFileSync(path, `${JSON.stringify(event)}\n`);
+}
+
+/** Before more is written to a journal whose run was killed in mid-line. */
+export function dropPartialLine(folder: string): void {
+  const path = join(folder, JOURNAL_FILE);
+  truncateSync(path, readFileSync(path).lastIndexOf('\n') + 1);
 }
 
 /** Reads a run folder's journal. A last line that was cut off is left out. */

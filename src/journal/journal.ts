@@ -17,7 +17,7 @@ export class Journal {
   }
 
   readonly emit = (body: EventBody, caller = callerOf(this.emit)): void => {
-    const event = { time: new Date().toISOString(), ...this.redact(body), caller };
+    const event = { ...this.redact(body), time: new Date().toISOString(), caller };
     this.events.push(event);
     for (const listener of this.listeners) {
       try {
@@ -30,7 +30,8 @@ export class Journal {
 
   // Facts and the header hold names and paths that are used again, and no secret: a blanked one would be wrong.
   private redact(body: EventBody): EventBody {
-    if (body.type === 'fact' || body.type === 'run-started') return structuredClone(body);
+    if (body.type === 'fact' || body.type === 'run-started' || body.type === 'run-resumed')
+      return structuredClone(body);
     if (body.type === 'run-ended') return { ...body, message: this.redactor.text(body.message) };
     return this.redactor.value(body);
   }

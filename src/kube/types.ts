@@ -1,4 +1,5 @@
-import type { V1ObjectMeta } from '@kubernetes/client-node';
+// The package's index would bring in types that do not compile without `skipLibCheck`, for users of our types too.
+import type { V1ObjectMeta } from '@kubernetes/client-node/dist/gen/models/V1ObjectMeta.js';
 import type { ObjectRef } from '../journal/events.js';
 
 /** A model of `@kubernetes/client-node` as it is on the wire, where times are text. */

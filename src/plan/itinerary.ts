@@ -21,6 +21,7 @@ export interface ItineraryOptions {
   creates: boolean;
   /** What earlier commands did to a kept cluster. */
   earlier: readonly Change[];
+  startedAt?: string;
 }
 
 /** The releases that a plan takes its cluster through, worked out and checked before anything is created. */
@@ -144,7 +145,7 @@ export class Itinerary {
   /** The release of a cluster that exists already. It is a fact, so it need not be in the channel. */
   private running(): Promise<Release | undefined> {
     return (this.found ??= this.options.provider.find().then(async (cluster) => {
-      const version = cluster?.release;
+      const version = this.options.startedAt ?? cluster?.release;
       return version === undefined ? undefined : (findRelease(version, await this.channel()) ?? { version });
     }));
   }

@@ -39,6 +39,8 @@ export interface Surroundings {
   variables: Variables;
   clusterId: string;
   earlierChanges: readonly Change[];
+  /** The release that a resumed run began at, which its cluster may have left since. */
+  startedAt?: string;
   hideSecret: (secret: string) => void;
 }
 
@@ -61,6 +63,7 @@ export async function resolvePlan(plan: Plan, surroundings: Surroundings): Promi
     reach: repeats ? 'any' : (definitions.find(({ reach }) => reach)?.reach ?? fallback),
     creates: createsCluster(plan),
     earlier: surroundings.earlierChanges,
+    startedAt: surroundings.startedAt,
   });
   return new Resolver(plan, surroundings, itinerary).resolve();
 }

@@ -24,7 +24,8 @@ export function jsonLog(write: (line: string) => void): Listener {
   let names = {};
   const startedAt = new Map<string, number>();
   return (event) => {
-    if (event.type === 'run-started') names = { run: event.runId, plan: event.plan, cluster: event.clusterId };
+    if (event.type === 'run-started' || event.type === 'run-resumed')
+      names = { run: event.runId, plan: event.plan, cluster: event.clusterId };
     if (event.type === 'step-started') startedAt.set(event.step, Date.parse(event.time));
     const step = 'action' in event ? { action: event.action, step: event.step } : {};
     for (const { level, message, ...fields } of linesOf(event, startedAt)) {
@@ -40,6 +41,8 @@ function linesOf(event: JournalEvent, startedAt: Map<string, number>): Line[] {
         { level: 'info', message: `running plan ${event.plan}`, provider: event.provider, releases: event.releases },
         ...event.notes.map((message): Line => ({ level: 'info', message })),
       ];
+    case 'run-resumed':
+      return [{ level: 'info', message: `resuming plan ${event.plan}` }];
     case 'step-started':
       return [{ level: 'info', message: `executing action \`${event.action}\`` }];
     case 'step-waiting':

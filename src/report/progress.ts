@@ -57,7 +57,7 @@ export function progress(stream: NodeJS.WriteStream): Listener {
   };
 
   return (event) => {
-    if (event.type === 'run-started') {
+    if (event.type === 'run-started' || event.type === 'run-resumed') {
       width = Math.max(...event.steps.map(({ action }) => action.length));
       const releases = [event.releases.create, event.releases.update].filter(Boolean).join(' → ');
       print(paint('bold', printable(`${event.plan}  ${releases}  ${event.provider} cluster ${event.clusterId}`)));

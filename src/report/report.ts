@@ -27,7 +27,11 @@ export function buildReport(allEvents: readonly JournalEvent[]): Report {
   const events = allEvents.slice(start);
   const [header] = ofType(events, 'run-started');
   if (!header) throw new Error('the journal has no run-started event');
-  const end = ofType(events, 'run-ended').at(-1);
+  // How a run ended, and what became of its cluster then, no longer holds once it is resumed.
+  const resumedAt = events.findLastIndex(({ type }) => type === 'run-resumed');
+  const current = events.slice(resumedAt + 1);
+  const end = ofType(current, 'run-ended').at(-1);
+  const resumed = resumedAt < 0 ? [] : ['The run was interrupted and resumed.'];
   const lastTime = events.at(-1)?.time ?? header.time;
   const {
     schemaVersion,
@@ -55,7 +59,7 @@ export function buildReport(allEvents: readonly JournalEvent[]): Report {
     durationMs: between(header.time, lastTime),
     releases,
     releaseNotes,
-    notes: [...new Set([...header.notes, ...ofType(events, 'note').map(({ message }) => message)])],
+    notes: [...new Set([...header.notes, ...resumed, ...ofType(current, 'note').map(({ message }) => message)])],
     warnings: [...new Set(ofType(events, 'log').flatMap(({ level, message }) => (level === 'warning' ? message : [])))],
     steps: header.steps.map((outline) => stepReport(outline, events, lastTime)),
     checks: ofType(events, 'check').map(({ check }) => check),
@@ -78,7 +82,8 @@ function between(from: string, to: string): number {
 
 function stepReport(outline: StepOutline, events: readonly JournalEvent[], lastTime: string): StepReport {
   const started = ofType(events, 'step-started').findLast(({ step }) => step === outline.id);
-  const ended = ofType(events, 'step-ended').findLast(({ step }) => step === outline.id);
+  const sinceStart = started ? events.slice(events.indexOf(started)) : events;
+  const ended = ofType(sinceStart, 'step-ended').findLast(({ step }) => step === outline.id);
   return {
     ...outline,
     status: ended?.status ?? (started ? 'interrupted' : 'skipped'),

@@ -9,8 +9,8 @@ import { looksSecret } from '../settings/variables.js';
 import type { Preflight } from './preflight.js';
 import type { Session } from './session.js';
 
-export function runFolder({ settings, runId }: Session): string {
-  return join(settings.values.reportsDir, runId);
+export function runFolder({ settings, runId, resumption }: Session): string {
+  return resumption?.folder ?? join(settings.values.reportsDir, runId);
 }
 
 export function runHeader(session: Session, checked: Preflight): RunHeader {

@@ -29,19 +29,26 @@ export async function preflight(session: Session): Promise<Preflight> {
   const actions = steps.filter(({ unsupported }) => !unsupported).map(({ action }) => action);
   const intent = { creates: itinerary.created, changes: itinerary.changes, actions };
   await provider.check?.(intent);
-  if (itinerary.created && (await provider.find())) {
+  if (itinerary.created && !session.resumption && (await provider.find())) {
     const message = `cluster ${session.clusterId} exists already, and a run never takes over a cluster; choose another id`;
     throw new InputError(message, settings.given.tenantCluster?.where);
   }
   const { reproDigest } = settings.values;
   const changed = reproDigest && reproDigest !== resolved.digest;
+  if (changed && session.resumption)
+    throw new InputError('cannot be resumed: its plan or manifests have changed since', session.resumption.folder);
   const repeatWarning = changed ? ['the plan or its manifests have changed since the run that is being repeated'] : [];
   return { ...resolved, warnings: [...variables.strangers(), ...repeatWarning, ...resolved.warnings], intent, accept };
 }
 
 export function resolveSession(session: Session): Promise<ResolvedPlan> {
   const hideSecret = (secret: string): void => session.journal.redactor.add(secret);
-  return resolvePlan(session.plan, { ...session, earlierChanges: session.facts.get(CHANGES), hideSecret });
+  return resolvePlan(session.plan, {
+    ...session,
+    earlierChanges: session.resumption ? [] : session.facts.get(CHANGES),
+    startedAt: session.resumption?.header.releases.create,
+    hideSecret,
+  });
 }
 
 async function requireCluster({ plan, provider, settings, clusterId, actions }: Session): Promise<void> {

@@ -1,21 +1,21 @@
 import { accessSync, constants, mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { InputError, Interruption, messageOf } from '../errors.js';
 import { Acceptance } from '../executor/acceptance.js';
 import { execute, type Verdict } from '../executor/executor.js';
 import type { ExecutableStep } from '../executor/step.js';
 import { abortable, newController } from '../executor/time.js';
-import { shellCommand } from '../input/quote.js';
 import type { Listener, RunStatus } from '../journal/events.js';
-import { journalWriter } from '../journal/file.js';
+import { dropPartialLine, journalWriter } from '../journal/file.js';
 import type { Run } from '../plan/action.js';
-import { CREATED_BY, DELETED } from '../plan/history.js';
+import { DELETED } from '../plan/history.js';
 import type { ResolvedStep } from '../plan/resolve.js';
 import { buildReport, type Report } from '../report/report.js';
-import { SETTINGS } from '../settings/table.js';
 import { ClusterAccess } from './access.js';
 import { saveDiagnostics } from './diagnostics.js';
+import { handOver } from './handOver.js';
 import { runFolder, runHeader } from './header.js';
+import { RunRegister } from './liveness.js';
 import { type Preflight, preflight } from './preflight.js';
 import type { Session } from './session.js';
 
@@ -62,10 +62,10 @@ class Runner {
     // Loaded while the cluster works. It is not needed before the end.
     const writer = import('../report/write.js');
     const unprepared = await this.prepare();
-    mkdirSync(this.folder);
-    journal.listen(journalWriter(this.folder));
-    journal.emit({ type: 'run-started', ...runHeader(this.session, this.checked) });
-    for (const message of this.checked.warnings) journal.emit({ type: 'log', level: 'warning', message });
+    this.openJournal();
+    const { runId, settings, facts } = this.session;
+    const register = new RunRegister(settings.values);
+    register.enter(runId, settings.values.keep);
 
     let verdict = unprepared ?? this.unrecorded({ status: 'passed', message: '' });
     if (verdict.status === 'passed') verdict = await this.execute();
@@ -73,6 +73,9 @@ class Runner {
     this.ended.abort();
     this.access.close();
     verdict = this.unrecorded(await this.handOver(verdict));
+
+    if (verdict.status === 'passed' || facts.get(DELETED)) register.remove(runId);
+    else register.enter(runId, settings.values.keep, true);
 
     const { writeReports } = await writer;
     const ending = {
@@ -93,7 +96,7 @@ class Runner {
   private checkFolders(): void {
     const { values, given } = this.session.settings;
     for (const name of ['reportsDir', 'output'] as const) {
-      const folder = values[name];
+      const folder = name === 'reportsDir' ? dirname(this.folder) : values[name];
       if (folder === undefined) continue;
       try {
         mkdirSync(folder, { recursive: true });
@@ -127,6 +130,7 @@ class Runner {
       steps: this.checked.steps.map((step) => this.executable(step)),
       journal,
       acceptance: new Acceptance(this.checked.accept),
+      finished: this.session.resumption?.finished,
       interrupt: this.interrupt,
       fault,
       keepReason: (status) => this.keepReason(status),
@@ -171,44 +175,36 @@ class Runner {
     }
   }
 
-  /** Leaves a cluster that outlives this run ready for the next command. */
   private async handOver(verdict: Verdict): Promise<Verdict> {
-    const { facts, memory, provider, runId, clusterId, journal, program, settings } = this.session;
     try {
-      const ours = facts.get(CREATED_BY) === runId;
-      if (facts.get(DELETED)) memory.forget();
-      else if (ours && this.keepReason(verdict.status) && (await provider.find())?.runId === runId) {
-        const hint = await provider.keep?.();
-        memory.write(facts.all());
-        const elsewhere = (['stateDir', 'extensions', 'kubeconfig', 'context'] as const).flatMap((name) =>
-          settings.given[name] ? [`--${SETTINGS[name].flag}`, settings.given[name].value] : [],
-        );
-        const remove = shellCommand([
-          program,
-          'action',
-          'delete',
-          'cluster',
-          '-c',
-          clusterId,
-          '--provider',
-          settings.values.provider,
-          ...elsewhere,
-        ]);
-        journal.emit({
-          type: 'note',
-          message: `Cluster ${clusterId} is kept.${hint ? ` ${hint}` : ''}\nDelete it with: ${remove}`,
-        });
-      } else if (
-        !this.checked.intent.creates &&
-        settings.values.tenantCluster &&
-        journal.events.some(({ type }) => type === 'fact')
-      ) {
-        memory.write(facts.all());
-      }
+      await handOver(this.session, this.keepReason(verdict.status) !== undefined);
       return verdict;
     } catch (error) {
       return withError(verdict, `the cluster could not be kept: ${messageOf(error)}`);
     }
+  }
+
+  private openJournal(): void {
+    const { journal, resumption, fail } = this.session;
+    if (resumption) dropPartialLine(this.folder);
+    else mkdirSync(this.folder);
+    const write = journalWriter(this.folder);
+    journal.listen((event) => {
+      try {
+        write(event);
+      } catch (error) {
+        // What is not on record cannot be cleaned up after a kill, so nothing more is made.
+        fail(new Error(`the run could not be recorded: ${messageOf(error)}`));
+        throw error;
+      }
+    });
+    if (resumption) journal.events.unshift(...resumption.events);
+    journal.emit(
+      resumption
+        ? { ...resumption.header, type: 'run-resumed' }
+        : { ...runHeader(this.session, this.checked), type: 'run-started' },
+    );
+    for (const message of this.checked.warnings) journal.emit({ type: 'log', level: 'warning', message });
   }
 
   // A pass that nobody can look up afterwards is no verdict.

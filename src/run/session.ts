@@ -14,6 +14,7 @@ import { SETTING_NAMES, SETTINGS } from '../settings/table.js';
 import { looksSecret, Variables, type VariableSources } from '../settings/variables.js';
 import { type Extensions, loadExtensions } from './extensions.js';
 import { ClusterMemory } from './memory.js';
+import type { Resumption } from './resume.js';
 
 export type { Extensions };
 
@@ -39,6 +40,8 @@ export interface Session {
   facts: Facts;
   memory: ClusterMemory;
   fault: AbortSignal;
+  fail: (reason: Error) => void;
+  resumption?: Resumption;
   /** The sum of the plan's deadlines, once it is resolved. */
   budget: { milliseconds: number };
 }
@@ -59,19 +62,20 @@ export async function openEnvironment(sources: Sources, planDefaults: GivenSetti
   return { settings, variables, actions: new Actions(own.actions), providers: new Providers(own.providers) };
 }
 
-export async function openSession(written: Plan, sources: Sources): Promise<Session> {
+export async function openSession(written: Plan, sources: Sources, resumption?: Resumption): Promise<Session> {
   const { settings, variables, actions, providers } = await openEnvironment(sources, written.defaults);
   const { values, given } = settings;
   const definition = await providers.load(values.provider, given.provider?.where);
   const plan = completePlan(written, settings);
   const clusterId = values.tenantCluster ?? generateId();
-  const runId = newRunId(plan.name);
+  const runId = resumption?.header.runId ?? newRunId(plan.name);
   const journal = new Journal();
   const hideSecret = (secret: string): void => journal.redactor.add(secret);
   for (const name of SETTING_NAMES) if (SETTINGS[name].secret) hideSecret(given[name]?.value ?? '');
   const memory = new ClusterMemory(values, clusterId);
-  const facts = new Facts(journal, createsCluster(plan) ? {} : memory.read());
+  const facts = new Facts(journal, resumption?.facts ?? (createsCluster(plan) ? {} : memory.read()));
   const fault = newController();
+  const fail = (reason: Error): void => fault.abort(reason);
   const budget = { milliseconds: 0 };
   const provider = definition.open({
     settings: values,
@@ -85,7 +89,7 @@ export async function openSession(written: Plan, sources: Sources): Promise<Sess
       return value;
     },
     hideSecret,
-    fail: (failure) => fault.abort(failure),
+    fail,
   });
   const program = sources.program ?? 'kubecnfm';
   return {
@@ -102,6 +106,8 @@ export async function openSession(written: Plan, sources: Sources): Promise<Sess
     facts,
     memory,
     fault: fault.signal,
+    fail,
+    resumption,
     budget,
   };
 }

@@ -4,6 +4,8 @@ import { didYouMean } from '../input/nearest.js';
 import { PREFIXES, SETTING_NAMES, SETTINGS } from './table.js';
 
 export interface VariableSources {
+  /** The variables of a run that is resumed, which win over all others. */
+  pinned?: Record<string, string>;
   envFile?: string;
   env?: Record<string, string | undefined>;
   /** Whether `.env` in the working folder is read. */
@@ -16,13 +18,15 @@ export class Variables {
   /** The variables that plans and templates asked for, which belong in `repro.env`. */
   readonly used = new Map<string, string>();
 
-  constructor({ envFile, env = process.env, dotenv = true }: VariableSources = {}) {
-    const environment = Object.entries(env).map(([name, value = '']) => [name, { value, where: name }] as const);
+  constructor({ pinned = {}, envFile, env = process.env, dotenv = true }: VariableSources = {}) {
+    const layerOf = (values: typeof env): Map<string, Variable> =>
+      new Map(Object.entries(values).map(([name, value = '']) => [name, { value, where: name }]));
     // Python projects often have a folder of that name.
     const hasDotenv = dotenv && statSync('.env', { throwIfNoEntry: false })?.isDirectory() === false;
     this.layers = [
+      layerOf(pinned),
       ...(envFile ? [readEnvFile(envFile)] : []),
-      new Map(environment),
+      layerOf(env),
       ...(hasDotenv ? [readEnvFile('.env')] : []),
     ];
   }

@@ -1,9 +1,13 @@
 import { APPLIED } from '../../../src/evidence/applied.js';
+import { CANARY, CANARY_DEFINITION, CLUSTER_ANNOTATION } from '../../../src/evidence/canary.js';
 import { removeObjects } from '../../../src/evidence/manifests/remove.js';
 import { live } from '../../../src/evidence/recording.js';
 import { MINUTE } from '../../../src/input/duration.js';
 import { counted } from '../../../src/input/quote.js';
-import { defineAction } from '../../../src/plan/action.js';
+import type { ObjectRef } from '../../../src/journal/events.js';
+import { CRDS, NAMESPACES } from '../../../src/kube/resources.js';
+import { refOf } from '../../../src/kube/types.js';
+import { type ActionContext, defineAction } from '../../../src/plan/action.js';
 
 export default defineAction({
   description:
@@ -14,6 +18,14 @@ export default defineAction({
     const { facts } = context.run;
     live.get(facts)?.monitors?.cancel();
     const refs = facts.get(APPLIED).flatMap(({ ref, removeAtEnd }) => (removeAtEnd ? ref : []));
+    if (context.run.standalone) refs.push(...(await canaryOfDeadRun(context)));
     return { message: counted(refs.length && (await removeObjects(context, refs)), 'object') };
   },
 });
+
+// A run that was killed has handed over no list of what it applied.
+async function canaryOfDeadRun(context: ActionContext): Promise<ObjectRef[]> {
+  const namespace = await (await context.kube()).find(NAMESPACES, { name: CANARY.namespace });
+  if (namespace?.metadata.annotations?.[CLUSTER_ANNOTATION] !== context.run.clusterId) return [];
+  return [refOf(namespace), { apiVersion: CRDS.apiVersion, kind: CRDS.kind, name: CANARY_DEFINITION }];
+}

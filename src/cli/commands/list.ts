@@ -22,11 +22,11 @@ const LISTINGS = {
     };
     return { columns: ['name', 'description', 'inputs'], items: await Promise.all(actions.names().map(describe)) };
   },
-  async clusters({ providers, settings: { values, given } }: Environment): Promise<Listing> {
-    const provider = await providers.load(values.provider, given.provider?.where);
+  async clusters(environment: Environment): Promise<Listing> {
+    const { listClusters } = await import('../../run/gc.js');
     return {
       columns: ['id', 'provider', 'state', 'release', 'createdAt', 'kubeconfig'],
-      items: (await provider.clusters?.(values)) ?? [],
+      items: await listClusters(environment),
     };
   },
 };

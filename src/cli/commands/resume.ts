@@ -1,0 +1,16 @@
+import type { Command } from 'commander';
+import { sourcesOf, withSettings } from '../options.js';
+
+export function resumeCommand(program: Command): void {
+  const command = program
+    .command('resume')
+    .description('Continue an interrupted run on its surviving cluster')
+    .argument('<run folder>');
+  withSettings(command, ['kubeconfig', 'context', 'keep', 'stateDir', 'logFormat']).action(async (folder: string) => {
+    const [{ openResumption }, { runAndPrint }] = await Promise.all([
+      import('../../run/resume.js'),
+      import('../runAndPrint.js'),
+    ]);
+    await runAndPrint(await openResumption(folder, sourcesOf(command)));
+  });
+}

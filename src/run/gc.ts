@@ -1,0 +1,92 @@
+import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { messageOf } from '../errors.js';
+import { defaultStateDir } from '../paths.js';
+import { planOfAction } from '../plan/load.js';
+import type { ClusterSummary } from '../providers/provider.js';
+import { RunRegister } from './liveness.js';
+import { runSession } from './run.js';
+import { type Environment, openEnvironment, openSession, type Sources } from './session.js';
+
+export interface GcOptions {
+  dryRun?: boolean;
+  /** Removes clusters that were kept on purpose, too. */
+  kept?: boolean;
+  signal: AbortSignal;
+}
+
+export interface Collected extends ClusterSummary {
+  outcome: 'removed' | 'would be removed' | 'left alone' | 'failed';
+  message?: string;
+}
+
+/** The clusters of the chosen provider or, if none is chosen, also of those that keep records on this machine. */
+export async function listClusters({ settings: { values, given }, providers }: Environment): Promise<ClusterSummary[]> {
+  const records = join(values.stateDir ?? defaultStateDir(), 'records');
+  const recorded =
+    given.provider || !existsSync(records)
+      ? []
+      : readdirSync(records).filter((name) => providers.names().includes(name));
+  const register = new RunRegister(values);
+  const clusters: ClusterSummary[] = [];
+  for (const provider of new Set([values.provider, ...recorded])) {
+    const definition = await providers.load(provider, given.provider?.where);
+    clusters.push(...((await definition.clusters?.({ ...values, provider })) ?? []));
+  }
+  return clusters.map((cluster) => {
+    const run = cluster.runId === undefined ? undefined : register.lookUp(cluster.runId);
+    if (run?.alive) return { ...cluster, state: 'in-use' };
+    return run && cluster.state === 'in-use'
+      ? { ...cluster, state: run.keep === 'never' ? 'abandoned' : 'kept' }
+      : cluster;
+  });
+}
+
+/** Removes what dead runs left. One cluster that will not go does not stop the others from going. */
+export async function collectGarbage(sources: Sources, options: GcOptions): Promise<Collected[]> {
+  const environment = await openEnvironment(sources);
+  const { values } = environment.settings;
+  const clusters = (await listClusters(environment)).filter(({ id }) => id === (values.tenantCluster ?? id));
+  const results: Collected[] = [];
+  for (const cluster of clusters) {
+    const due = cluster.state === 'abandoned' || (cluster.state === 'kept' && options.kept);
+    if (!due || options.signal.aborted) results.push({ ...cluster, outcome: 'left alone' });
+    else if (options.dryRun) results.push({ ...cluster, outcome: 'would be removed' });
+    else {
+      const message = await remove(cluster, sources, options.signal).catch(messageOf);
+      if (!message && cluster.runId) new RunRegister(values).remove(cluster.runId);
+      results.push({ ...cluster, outcome: message ? 'failed' : 'removed', message });
+    }
+  }
+  if (!options.dryRun) new RunRegister(values).forgetOld();
+  return results;
+}
+
+/** Resolves with what went wrong, if anything did. */
+async function remove(cluster: ClusterSummary, sources: Sources, signal: AbortSignal): Promise<string | undefined> {
+  const reports = mkdtempSync(join(tmpdir(), 'kubecnfm-'));
+  try {
+    const given = (value: string): { value: string; where: string } => ({ value, where: 'gc' });
+    const flags = {
+      ...sources.flags,
+      provider: given(cluster.provider),
+      tenantCluster: given(cluster.id),
+      reportsDir: given(reports),
+    };
+    const plan = planOfAction('gc', {}, undefined, ['gc']);
+    const session = await openSession(plan, { ...sources, flags });
+    const { provider } = session;
+    // Removing the clusters before it may have taken long enough for a new run to be given the same id.
+    const found = provider.delete && (await provider.find(signal));
+    if (found?.runId !== undefined && found.runId !== cluster.runId) return 'it now belongs to another run';
+    const actions = provider.delete
+      ? ['delete cluster', 'verify cluster deleted']
+      : [...(provider.cleanup ?? []), 'delete applied objects'];
+    const steps = actions.map((action) => ({ action, locate: () => '' }));
+    const { report } = await runSession({ ...session, plan: { ...plan, steps } }, { signal });
+    return report.status === 'passed' ? undefined : report.message;
+  } finally {
+    rmSync(reports, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,40 @@
+import { shellCommand } from '../input/quote.js';
+import { CREATED_BY, DELETED } from '../plan/history.js';
+import { createsCluster } from '../plan/resolve.js';
+import { SETTINGS } from '../settings/table.js';
+import type { Session } from './session.js';
+
+/** Leaves a cluster that outlives this run ready for the next command. */
+export async function handOver(session: Session, keeps: boolean): Promise<void> {
+  const { facts, memory, provider, runId, clusterId, journal, settings, plan } = session;
+  if (facts.get(DELETED)) return memory.forget();
+  if (facts.get(CREATED_BY) === runId && keeps && (await provider.find())?.runId === runId) {
+    const hint = await provider.keep?.();
+    memory.write(facts.all());
+    const message = `Cluster ${clusterId} is kept.${hint ? ` ${hint}` : ''}\nDelete it with: ${deleteCommand(session)}`;
+    journal.emit({ type: 'note', message });
+  } else if (
+    !createsCluster(plan) &&
+    settings.values.tenantCluster &&
+    journal.events.some(({ type }) => type === 'fact')
+  ) {
+    memory.write(facts.all());
+  }
+}
+
+function deleteCommand({ program, clusterId, settings: { values, given } }: Session): string {
+  const place = (['stateDir', 'extensions', 'kubeconfig', 'context'] as const).flatMap((name) =>
+    given[name] ? [`--${SETTINGS[name].flag}`, given[name].value] : [],
+  );
+  return shellCommand([
+    program,
+    'action',
+    'delete',
+    'cluster',
+    '-c',
+    clusterId,
+    '--provider',
+    values.provider,
+    ...place,
+  ]);
+}

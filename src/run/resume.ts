@@ -1,0 +1,69 @@
+import { resolve } from 'node:path';
+import { InputError } from '../errors.js';
+import type { StepEnd } from '../executor/runStep.js';
+import type { JournalEvent, RunHeader } from '../journal/events.js';
+import { readJournal } from '../journal/file.js';
+import { loadPlan } from '../plan/load.js';
+import { createsCluster } from '../plan/resolve.js';
+import { RunRegister } from './liveness.js';
+import { openSession, type Session, type Sources } from './session.js';
+
+/** What an interrupted run had done. */
+export interface Resumption {
+  folder: string;
+  header: RunHeader;
+  events: JournalEvent[];
+  facts: Record<string, unknown>;
+  /** The steps that ran to their end, by id. They are not run again. */
+  finished: Map<string, StepEnd>;
+}
+
+/** Opens an interrupted run again, with the settings that it had. Throws an `InputError` if it cannot go on. */
+export async function openResumption(given: string, sources: Sources): Promise<Session> {
+  const resumption = replay(resolve(given));
+  const { header, events, finished } = resumption;
+  const refuse = (why: string): never => {
+    throw new InputError(`cannot be resumed: ${why}`, given);
+  };
+  const ending = events.findLast((event) => event.type === 'run-ended' || event.type === 'run-resumed');
+  if (ending?.type === 'run-ended' && ending.status !== 'interrupted')
+    refuse(`it was not interrupted, and ended as ${ending.status}`);
+  const [program, command, planName = ''] = header.repro.command;
+  if (command !== 'plan') refuse('it was a single action, which can simply be run again');
+
+  const flags = { ...sources.flags, tenantCluster: { value: header.clusterId, where: given } };
+  const session = await openSession(
+    loadPlan(planName),
+    { ...sources, program, flags, pinned: header.repro.env },
+    resumption,
+  );
+  if (new RunRegister(session.settings.values).lookUp(header.runId)?.alive) refuse('it is still running');
+  const found = await session.provider.find();
+  if (!found || (createsCluster(session.plan) && found.runId !== header.runId)) {
+    refuse(`its cluster ${header.clusterId} is gone; a cluster outlives an interruption with --keep on-failure`);
+  }
+  const unfinished = header.steps.some(({ id, phase }) => phase === 'steps' && !finished.has(id));
+  const cleanup = header.steps.find(
+    ({ id, phase }) =>
+      phase === 'finally' && events.some((event) => event.type === 'step-started' && event.step === id),
+  );
+  if (unfinished && cleanup && (await session.actions.load(cleanup.action)).teardown) {
+    refuse(`\`${cleanup.action}\` has undone its work; that is left out with --keep on-failure`);
+  }
+  return session;
+}
+
+function replay(folder: string): Resumption {
+  const events = readJournal(folder);
+  const header = events[0] as RunHeader;
+  const facts: Record<string, unknown> = {};
+  const finished = new Map<string, StepEnd>();
+  const planSteps = new Set(header.steps.filter(({ phase }) => phase === 'steps').map(({ id }) => id));
+  for (const event of events) {
+    if (event.type === 'fact') facts[event.name] = event.value;
+    if (event.type !== 'step-ended' || !planSteps.has(event.step) || event.status === 'interrupted') continue;
+    if (event.attempts > 0 || event.status === 'unsupported')
+      finished.set(event.step, { ...event, halts: event.halts ?? false });
+  }
+  return { folder, header, events, facts, finished };
+}
