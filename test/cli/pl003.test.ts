@@ -1,0 +1,130 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'chai';
+import { findingsOf, type Result, stepOf, Workspace } from '../support/cli.js';
+import { caseFile, everythingIn, foundAs } from '../support/evidence.js';
+
+describe('pl003 from v1.33.4 to v1.34.3 and back', () => {
+  const workspace = new Workspace();
+  let run: Result;
+  before(async function () {
+    // The first run on a machine fetches the programs.
+    this.timeout(600_000);
+    run = await workspace.expectExit(0, ['plan', 'pl003']);
+  });
+
+  it('passes, with the versions that it saw', () => {
+    expect(run.report).to.deep.include({
+      schemaVersion: 1,
+      status: 'passed',
+      releases: { create: 'v1.33.4', update: 'v1.34.3' },
+    });
+    for (const [step, version] of Object.entries({ created: 'v1.33.4', updated: 'v1.34.3', rolledback: 'v1.33.4' })) {
+      const { observed } = stepOf(run.report, `verify cluster ${step}`);
+      expect(observed).to.deep.include({ apiServers: [version], nodes: { 'worker-0': version, 'worker-1': version } });
+      expect(observed.components).to.include({ 'kube-controller-manager': version, 'kube-scheduler': version });
+    }
+  });
+
+  it('goes down in the reverse order of going up', () => {
+    const order = run.report.versions
+      .map(({ component }: any) => component.replace(/-\d$/, ''))
+      .filter((name: string) => !/etcd|scheduler/.test(name));
+    const up = ['kube-apiserver', 'kube-controller-manager', 'worker', 'worker'];
+    expect(order).to.deep.equal([...up, ...up, ...up.toReversed()]);
+  });
+
+  it("finds only the one API server's two gaps, and says what it could not check", () => {
+    expect(foundAs(run.report, 'error')).to.deep.equal([]);
+    expect(findingsOf(run.report, 'outage').map(({ target, step }: any) => `${target} ${step}`)).to.deep.equal([
+      'api update-cluster-minor',
+      'api rollback-cluster',
+    ]);
+    expect(
+      run.report.checks.filter(({ status }: any) => status !== 'passed').map(({ name }: any) => name),
+    ).to.deep.equal(['canary-traffic', 'canary-traffic']);
+    expect(run.report.notes.join()).to.match(/simulated.*etcd's own version is held constant/);
+  });
+
+  it("logs only JSON, in awscnfm's words", () => {
+    expect(run.logs).to.have.length(run.stdout.trim().split('\n').length);
+    for (const line of run.logs) expect(line).to.include.keys('caller', 'level', 'message', 'time');
+    const line = run.logs.find(({ message }) => message === 'executing action `verify cluster created`');
+    expect(line).to.include({
+      level: 'info',
+      plan: 'pl003',
+      run: run.report.runId,
+      cluster: run.report.clusterId,
+      action: 'verify cluster created',
+    });
+    expect(line.caller).to.match(/^src\/.*\.ts:\d+$/);
+  });
+
+  it('prints its verdict, writes its folder, and leaves nothing running', () => {
+    expect(run.stderr).to.include('PASSED pl003').and.include(run.folder);
+    expect(readdirSync(run.folder))
+      .to.include.members(['events.jsonl', 'report.json', 'junit.xml', 'repro.env'])
+      .and.not.include('diagnostics');
+    expect(workspace.leftovers()).to.deep.equal([]);
+  });
+});
+
+describe('pl003 from v1.33.4 to v1.34.0, with objects that 1.33 cannot hold', () => {
+  const workspace = new Workspace();
+  const password = 'correct-horse-battery';
+  let run: Result;
+  before(async () => {
+    const secret = {
+      apiVersion: 'v1',
+      kind: 'Secret',
+      metadata: { name: 'db', namespace: 'shop' },
+      stringData: { password },
+      typo: 1,
+    };
+    for (const name of ['device-class', 'same-node-service'])
+      workspace.file(`new/${name}.yaml`, readFileSync(caseFile(name)));
+    workspace.file('new/map.yaml', {
+      apiVersion: 'v1',
+      kind: 'ConfigMap',
+      metadata: { name: 'survivor' },
+      data: { a: 'b' },
+    });
+    const manifests = ['--manifests', workspace.file('old.yaml', secret), '--upgraded-manifests', 'new'];
+    run = await workspace.expectExit(1, ['plan', 'pl003', '--update-release', 'v1.34.0', ...manifests]);
+  });
+
+  it('finds the rolled StatefulSet, the lost object and the frozen one, and nothing else', () => {
+    expect(foundAs(run.report, 'error')).to.deep.equal([
+      'workload-rolled StatefulSet/canary',
+      'object-lost DeviceClass/gpu',
+      'object-frozen Service/near',
+      'api-removed DeviceClass/gpu resource.k8s.io/v1',
+    ]);
+    expect(findingsOf(run.report, 'object-frozen')[0].message).to.include('Unsupported value');
+  });
+
+  it('reports a field that was dropped on apply', () =>
+    expect(foundAs(run.report, 'warning')).to.include('field-dropped Secret/db typo'));
+
+  it('saves diagnostics, without a secret or a key anywhere', () => {
+    expect(readdirSync(join(run.folder, 'diagnostics'))).to.include.members([
+      'kube-apiserver-0.log',
+      'events.json',
+      'nodes.json',
+      'pods.json',
+    ]);
+    const everything = everythingIn(run.folder) + run.stdout + run.stderr;
+    for (const secret of [password, btoa(password), 'PRIVATE KEY'])
+      expect(everything.includes(secret), secret).to.equal(false);
+  });
+
+  it('prints a command that repeats it, which warns once the manifests have changed', async () => {
+    const words = /Repeat with: kubecnfm (.*)/.exec(run.stderr)![1].split(' ');
+    const repeat = async () => (await workspace.expectExit(0, [...words, '--dry-run'])).logs[0];
+    const same = await repeat();
+    expect(same.settings).to.deep.equal(run.report.repro.env);
+    expect(same.warnings.join()).not.to.include('have changed');
+    workspace.file('new/map.yaml', { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'other' } });
+    expect((await repeat()).warnings.join()).to.include('have changed');
+  });
+});
