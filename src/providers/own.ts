@@ -5,7 +5,7 @@ import { packageRoot } from '../paths.js';
 import { loadChannel } from '../releases/channel.js';
 import { bareRelease, unknownRelease } from '../releases/release.js';
 import { OutsideView } from './outsideView.js';
-import { Ownership, type OwnershipOptions } from './ownership.js';
+import { Ownership, type OwnershipOptions, rememberingCreation } from './ownership.js';
 import type { Provider, ProviderContext, ProviderDefinition } from './provider.js';
 import { recordedClusters } from './records.js';
 import { awaitVersions, type Precision, refuseInvisible } from './versions.js';
@@ -55,7 +55,7 @@ export function completeProvider(
     awaitDeleted: (step) => poll(step, async () => ((await own.find?.(step.signal)) ? ['the cluster exists'] : [])),
   };
   const replacements: Partial<Provider> = {
-    ...(!own.find && new Ownership(own, view, context, ownership).methods()),
+    ...(own.find ? rememberingCreation(own, context) : new Ownership(own, view, context, ownership).methods()),
     notes: [
       ...(own.notes ?? []),
       ...(own.awaitRelease ? [] : [JUDGED_BY_VERSIONS]),

@@ -8,6 +8,7 @@ import { KEPT_LABELS, RUN_LABEL } from './lease.js';
 import type { OutsideView } from './outsideView.js';
 import type { Change, CreateRequest, FoundCluster, Provider, ProviderContext } from './provider.js';
 import { RecordFile } from './records.js';
+import { releaseOf } from './versions.js';
 
 const LOOK_MS = 2 * MINUTE;
 
@@ -54,7 +55,7 @@ export class Ownership {
     const look = async (step: Step): Promise<FoundCluster | undefined> => {
       if (!(await this.view.hasKubeconfig(step))) return undefined;
       const version = await this.view.using(step, (kube) => kube.version()).catch(() => undefined);
-      return { release: version?.gitVersion };
+      return { release: version && releaseOf(version.gitVersion) };
     };
     const unknown = (): Error => new Error(`could not tell in ${formatDuration(LOOK_MS)} whether the cluster exists`);
     return withDeadline(LOOK_MS, unknown, (deadline) => look(silentStep(deadline)), signal);
@@ -102,4 +103,23 @@ export class Ownership {
     if (record && !record.deleting) throw new Failure(`no deletion of cluster ${this.context.clusterId} has succeeded`);
     this.record.remove();
   }
+}
+
+/** For a provider whose own `find` may not say which run created a cluster: the run would never delete it then. */
+export function rememberingCreation(own: Partial<Provider>, { settings, runId }: ProviderContext): Partial<Provider> {
+  let created = false;
+  return {
+    create:
+      own.create &&
+      (async (step, request) => {
+        // A name that the user chose is this run's only once it has been created without objection.
+        created = !settings.tenantCluster;
+        await own.create?.(step, request);
+        created = true;
+      }),
+    find: async (signal) => {
+      const found = await own.find?.(signal);
+      return found && created ? { ...found, runId: found.runId ?? runId } : found;
+    },
+  };
 }

@@ -7,7 +7,7 @@ import { type Node, NODES } from '../kube/resources.js';
 import { kubeletVersion, nodeVersions, readinessProblem } from '../kube/status.js';
 import { until } from '../kube/until.js';
 import { type Release, versionOf } from '../releases/release.js';
-import { minorOf, parseVersion } from '../releases/version.js';
+import { formatVersion, minorOf, parseVersion } from '../releases/version.js';
 import type { Change, Target } from './provider.js';
 
 export type Precision = 'patch' | 'minor';
@@ -24,6 +24,12 @@ export function isAt(reported: string, release: Release, precision: Precision): 
     wanted[part] ? seen[part] === wanted[part] : !UPSTREAM_PRERELEASE.test(seen[part]),
   );
   return seen.patch === wanted.patch && suffixesAgree;
+}
+
+/** The release that a reported version stands for. Vendors give API servers and nodes different suffixes. */
+export function releaseOf(reported: string): string {
+  const seen = parseVersion(reported);
+  return !seen || UPSTREAM_PRERELEASE.test(seen.prerelease) ? reported : formatVersion({ ...seen, prerelease: '' });
 }
 
 /** A change that versions cannot show would pass without having happened. */

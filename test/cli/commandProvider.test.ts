@@ -52,6 +52,19 @@ describe('the command provider', () => {
     });
   }
 
+  it('upgrades a cluster that is there, from the release that it has, and leaves it in place', async () => {
+    const steps = [
+      'update cluster minor',
+      'verify cluster updated',
+      { action: 'verify master ready', requires: 'volumes' },
+    ];
+    const { workspace, args, read } = await commandSetup({ create: undefined, delete: undefined }, steps);
+    workspace.file('api', 'v1.32.3-eks-1a2b3c');
+    const { report } = await workspace.expectExit(0, [...args, '-c', 'prod', '--capabilities', 'containers, volumes']);
+    expect(report.releases).to.deep.equal({ create: 'v1.32.3', update: 'v1.33.4' });
+    expect([read('calls'), report.steps[2].status]).to.deep.equal(['v1.33.4 prod', 'passed']);
+  });
+
   it('takes a failed command for a refusal only if it changed nothing', async () => {
     const steps = [CREATE, { action: 'update cluster minor', expect: { refused: 'not today' } }];
     for (const [status, change] of [':', 'echo v1.34.3 > api'].entries()) {

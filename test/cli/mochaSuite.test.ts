@@ -19,7 +19,7 @@ const open = (given) => (context = given) && {
   kubeconfig: async () => '',
   find: async () => cluster,
   prepare: async () => { if (process.env.TEST_UNPREPARED) throw new Error('no programs'); },
-  create: async () => { cluster = { runId: context.runId }; note('create'); },
+  create: async () => { cluster = {}; note('create'); },
   delete: async () => { await setTimeout(100); cluster = undefined; note('delete'); },
 };
 const action = (run) => ({ description: 'For the test', run });

@@ -21,7 +21,7 @@ function settings(workspace: Workspace, replaced: Record<string, string[]> = {})
     ...replaced,
   };
   const flags = Object.entries(commands).flatMap(([verb, words]) => [`--${verb}-command`, JSON.stringify(words)]);
-  return ['--provider', 'command', ...flags];
+  return ['--provider', 'command', '--capabilities', 'none', ...flags];
 }
 
 describe('the command provider, driving a real control plane', () => {
@@ -31,7 +31,7 @@ describe('the command provider, driving a real control plane', () => {
 
   it('passes pl003', async () => {
     const { report } = await workspace.expectExit(0, ['plan', 'pl003', ...settings(workspace)]);
-    expect(report.provider).to.equal('command');
+    expect(report.checks.filter(({ name }: any) => name === 'objects-kept')).to.have.length(2);
     expect(stepOf(report, 'verify cluster updated').observed).to.deep.equal({
       apiServers: ['v1.34.3'],
       nodes: { 'worker-0': 'v1.34.3', 'worker-1': 'v1.34.3' },

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { fill } from '../../src/providers/command/placeholders.js';
-import { isAt, refuseInvisible } from '../../src/providers/versions.js';
+import { isAt, refuseInvisible, releaseOf } from '../../src/providers/versions.js';
 
 describe('matching a reported version with a release', () => {
   const cases = [
@@ -18,6 +18,11 @@ describe('matching a reported version with a release', () => {
       expect(isAt(reported, { version }, precision)).to.equal(expected);
     });
   }
+
+  it("takes a running cluster's release without its vendor's suffix", () => {
+    const reported = ['v1.33.4-eks-1a2b3c', 'v1.33.4+k3s1', 'v1.34.0-rc.1'];
+    expect(reported.map(releaseOf)).to.deep.equal(reported.with(0, 'v1.33.4'));
+  });
 
   it('refuses a change that could not be seen', () => {
     const changes = [{ kind: 'update', from: { version: 'v1.34.0' }, to: { version: 'v1.34.3' } }] as const;

@@ -3,6 +3,7 @@ import { Failure, InputError, Refusal } from '../../errors.js';
 import type { Step } from '../../executor/step.js';
 import { shellCommand } from '../../input/quote.js';
 import type { Settings } from '../../settings/table.js';
+import { CONTAINERS } from '../capability.js';
 import { OutsideView } from '../outsideView.js';
 import { completeProvider, type OwnProvider } from '../own.js';
 import type { Change, Intent, Provider, ProviderContext } from '../provider.js';
@@ -33,6 +34,7 @@ export function openCommandProvider(context: ProviderContext): Provider {
     }
   };
   const own: OwnProvider = {
+    offers: Object.fromEntries((settings.capabilities ?? [CONTAINERS.name]).map((name) => [name, true])),
     timeoutOf: (action) => (SETTLING.test(action) ? settings.settleTimeout : undefined),
     check: (intent) => Promise.resolve(checkCommands(tool, intent)),
     kubeconfig: (step) => tool.run('kubeconfig', step),

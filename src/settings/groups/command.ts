@@ -21,6 +21,19 @@ export const commandSettings = {
     'kubeconfig',
     'Prints the kubeconfig of cluster {id} or writes it to {file}, and fails if there is no such cluster',
   ),
+  capabilities: {
+    flag: 'capabilities',
+    variable: 'CAPABILITIES',
+    placeholder: 'LIST',
+    description:
+      'What the cluster has, joined by commas: containers, volumes, network-policy; or none. Default: containers',
+    parse: (value) =>
+      value
+        .split(/[\s,]+/)
+        .map(oneOf('containers', 'volumes', 'network-policy', 'none'))
+        .filter((name) => name !== 'none'),
+    byProvider: true,
+  },
   settleTimeout: {
     flag: 'settle-timeout',
     variable: 'SETTLE_TIMEOUT',
