@@ -62,7 +62,11 @@ export function findRelease<R extends Release>(text: string, releases: readonly 
     const inMinor = (release: R): boolean => minorOf(versionOf(release)) === minor;
     return stable(releases).findLast(inMinor) ?? inOrder(releases).findLast(inMinor);
   }
-  return releases.find((release) => sameRelease(release, { version: wanted }));
+  const exact = releases.find((release) => sameRelease(release, { version: wanted }));
+  const version = parseVersion(wanted);
+  if (exact || !version) return exact;
+  // v1.26.7 stands for its newest revision, such as v1.26.7+k3s2.
+  return inOrder(releases).findLast((release) => !compareVersions({ ...versionOf(release), revision: '' }, version));
 }
 
 /** A release that no list knows, in its usual spelling; nothing if the text is no version. */
