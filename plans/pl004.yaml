@@ -23,6 +23,22 @@ steps:
     requires: kiam
   - action: delete kiam awsapicall
     requires: kiam
+  - action: create ebs volume
+    requires: volumes
+  - action: verify ebs volume
+    requires: volumes
+  - action: delete ebs volume
+    requires: volumes
+  - action: create netpol defaultnetpol
+    requires: network-policy
+  - action: create netpol curlrequest
+    requires: network-policy
+  - action: verify netpol curlrequest
+    requires: network-policy
+  - action: delete netpol curlrequest
+    requires: network-policy
+  - action: delete netpol defaultnetpol
+    requires: network-policy
 finally:
   - action: delete cluster
   - action: delete networkpool

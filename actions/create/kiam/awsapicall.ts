@@ -1,3 +1,4 @@
+import { cleanUpWith } from '../../../src/evidence/probes/namespace.js';
 import { defineAction } from '../../../src/plan/action.js';
 import { createKiamTest, deleteKiamTest } from '../../../src/plan/kiam.js';
 import { required } from '../../../src/providers/capability.js';
@@ -6,9 +7,7 @@ import { KIAM } from '../../../src/providers/platformCapabilities.js';
 export default defineAction({
   description: 'Starts a Job that calls AWS with a role from kiam',
   needs: [KIAM.name],
-  plan(planner) {
-    if (!planner.itinerary.created) planner.ensureCleanup('delete kiam awsapicall');
-  },
+  plan: cleanUpWith('delete kiam awsapicall'),
   async run(context) {
     const call = await required(context.provider, KIAM)(context);
     const kube = await context.kube();

@@ -1,4 +1,5 @@
 import { Failure } from '../../../src/errors.js';
+import { follows } from '../../../src/evidence/probes/namespace.js';
 import { MINUTE } from '../../../src/input/duration.js';
 import { JOBS, type Pod } from '../../../src/kube/resources.js';
 import { conditionOf, isTrue } from '../../../src/kube/status.js';
@@ -13,10 +14,11 @@ export default defineAction({
   description: 'Waits until the Job that calls AWS with a role from kiam has succeeded',
   needs: [KIAM.name],
   timeoutMs: 10 * MINUTE,
+  plan: follows('create kiam awsapicall'),
   async run(context) {
     const queries = { jobs: one(JOBS, KIAM_TEST), pods: KIAM_TEST_PODS };
     await until(await context.kube(), context, queries, ({ jobs: [job], pods }) => {
-      if (!job) throw new Failure(`${JOB} does not exist; \`create kiam awsapicall\` starts it`);
+      if (!job) throw new Error(`${JOB} does not exist; \`create kiam awsapicall\` starts it`);
       if (isTrue(job, 'Complete')) return [];
       const words = lastWords(pods);
       if (isTrue(job, 'Failed'))

@@ -27,6 +27,7 @@ const SETTLED_AT = defineFact('giantswarm.settledAt', 0);
 const PROBE_MS = 10 * SECOND;
 
 export class GiantSwarmProvider implements Provider {
+  readonly notes = ["A release is judged by the nodes. The API server's version is reported and not judged."];
   readonly offers = {
     [CONTAINERS.name]: true,
     [VOLUMES.name]: true,

@@ -4,19 +4,16 @@ import { eventually, stepOf } from '../../support/cli.js';
 import { kiamSecret } from '../../support/giantswarm/apps.js';
 import { CHART, KINDS } from '../../support/giantswarm/definitions.js';
 import { briefly, expectFailure, type Installation } from '../../support/giantswarm/installation.js';
-import { Jobs } from '../../support/giantswarm/jobs.js';
 
 const namespace = 'kube-system';
 const KIAM_JOB = { namespace, name: 'kubecnfm-kiam-test' };
 
 export function conformanceTests(gs: Installation) {
-  let jobs: Jobs;
   let report: any;
   const run = (...steps: unknown[]) => gs.run(steps, { 'tenant-cluster': report.clusterId });
   const fails = async (action: string, words: RegExp) => expectFailure(await run(briefly(action)), action, words);
 
   before(async () => {
-    jobs = new Jobs(gs.workload.kube);
     await gs.operator.behave({ apps: true });
     await gs.management.kube.create(NAMESPACES, { metadata: { name: 'draughtsman' } });
     await gs.management.kube.create(CONFIG_MAPS, {
@@ -25,10 +22,7 @@ export function conformanceTests(gs: Installation) {
     });
     report = await gs.pass('pl004', { 'create-release': 'v13.1.0', 'control-planes': 1, keep: 'always' });
   });
-  after(async () => {
-    jobs.close();
-    await gs.reset();
-  });
+  after(() => gs.reset());
 
   it('passes pl004 with no step unsupported', () => {
     expect(report.steps.filter(({ status }: any) => status === 'unsupported')).to.deep.equal([]);
@@ -42,7 +36,7 @@ export function conformanceTests(gs: Installation) {
 
   it('fails a call to AWS that is made with the role of the node', async () => {
     const { kube } = gs.workload;
-    jobs.kiamWorks = false;
+    gs.containers.kiamWorks = false;
     const running = run('create kiam awsapicall', 'verify kiam awsapicall');
     const job = await eventually(() => kube.find(JOBS, KIAM_JOB));
     expect(job.spec?.template.spec?.containers[0]?.image).to.equal('registry.example.invalid/giantswarm/awscli:2.0.24');
@@ -53,7 +47,7 @@ export function conformanceTests(gs: Installation) {
       /failed: the pod acts as \S+node-role\S+, not as \w+-Route53/,
     );
     expect(await kube.find(JOBS, KIAM_JOB)).to.equal(undefined);
-    expectFailure(await run('verify kiam awsapicall'), 'verify kiam awsapicall', /does not exist/);
+    expect((await run('verify kiam awsapicall')).status).to.equal('error');
   });
 
   it('fails without one of the certificates of kiam', async () => {

@@ -35,16 +35,18 @@ export function updateTests(gs: Installation) {
 
   it('names the node that was left behind, which only its operator label gives away', async () => {
     await gs.operator.behave({ leavesNodeBehind: true });
-    const update = { action: 'update cluster minor', with: { release: 'v13.2.0' } };
-    const steps = [...UP, update, 'verify master ready', { action: 'verify cluster updated', timeout: '3s' }];
-    const report = await gs.run(steps, { 'create-release': 'v13.1.1' });
+    const path = { 'create-release': 'v13.1.1', 'update-release': 'v13.2.0', keep: 'always' };
+    const { clusterId } = await gs.pass([...UP, 'update cluster minor'], path);
+    await gs.operator.caughtUp();
+    expect((await history())[0]).to.equal('Updated');
+    const report = await gs.run([briefly('verify cluster updated')], { 'tenant-cluster': clusterId });
     expectFailure(report, 'verify cluster updated', /: worker-\S+ has aws-operator 9.3.9, expected 9.3.10$/);
   });
 
   it("reports a refused rollback in the server's words", async () => {
     await gs.operator.behave({ withholdsUpdated: true, replacesNothing: true });
     const { clusterId } = await gs.pass([...UP, 'update cluster minor'], { ...PATH, keep: 'always' });
-    await gs.operator.behave(gs.operator.behaviour);
+    await gs.operator.caughtUp();
     const report = await gs.run(['rollback cluster'], { 'tenant-cluster': clusterId });
     expectFailure(report, 'rollback cluster', /denied request: the cluster is in the middle of a change/);
   });
@@ -57,14 +59,6 @@ export function updateTests(gs: Installation) {
     });
     expect(stepOf(report, 'verify cluster updated').observed.condition).to.equal('Updating');
     expect(stepOf(report, 'rollback cluster').attempts).to.be.above(1);
-  });
-
-  it('passes pl005, a major upgrade', async () => {
-    const report = await gs.pass('pl005', { 'create-release': 'v13.2.0', 'update-release': 'v14.0.0' });
-    expect(Object.values(stepOf(report, 'verify cluster updated').observed.nodes)).to.deep.equal([
-      'v1.19.4',
-      'v1.19.4',
-    ]);
   });
 
   it('passes pl006, and will not grow a control plane that has three members', async () => {

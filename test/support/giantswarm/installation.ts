@@ -4,6 +4,7 @@ import { eventually, Workspace } from '../cli.js';
 import { startCluster, type TestCluster } from '../cluster.js';
 import { installAdmission } from './admission.js';
 import { installBase } from './apps.js';
+import { Containers } from './containers.js';
 import { installCrds, KINDS, RELEASE, releases } from './definitions.js';
 import { Operator } from './operator.js';
 
@@ -16,6 +17,7 @@ export class Installation {
   management!: TestCluster;
   workload!: TestCluster;
   operator!: Operator;
+  containers!: Containers;
   readonly workspace = new Workspace();
 
   async start() {
@@ -29,9 +31,11 @@ export class Installation {
     ]);
     for (const result of started) if (result.status === 'rejected') throw result.reason;
     this.operator = new Operator(this.management.kube, this.workload);
+    this.containers = new Containers(this.workload.kube);
   }
 
   async stop() {
+    this.containers?.close();
     await this.operator?.close();
     await Promise.all([this.management?.delete(), this.workload?.delete()]);
   }

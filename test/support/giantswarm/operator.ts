@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
+import { newController } from '../../../src/executor/time.js';
 import { ignoreAlreadyExists } from '../../../src/kube/apiError.js';
 import type { Kube } from '../../../src/kube/client.js';
 import { NAMESPACES, SECRETS } from '../../../src/kube/resources.js';
@@ -35,9 +36,9 @@ const RELEASE = 'release.giantswarm.io/version';
 
 /** Stands in for cluster-operator and aws-operator, for one cluster at a time. */
 export class Operator {
-  behaviour: Behaviour = {};
+  private behaviour: Behaviour = {};
   readonly machines: Machines;
-  private readonly stopped = new AbortController();
+  private readonly stopped = newController();
   private readonly releases = releases();
   private queue = Promise.resolve();
   private queued = false;
@@ -49,7 +50,7 @@ export class Operator {
   ) {
     this.machines = new Machines(workload.kube);
     for (const resource of Object.values(KINDS)) {
-      const mirror = new Mirror(kube, { resource }, { onChange: () => void this.wake() });
+      const mirror = new Mirror(kube, { resource }, { onChange: () => void this.caughtUp() });
       mirror.run(this.stopped.signal).catch(console.error);
     }
   }
@@ -57,7 +58,7 @@ export class Operator {
   /** Resolves once it has acted on the new behaviour. */
   behave(behaviour: Behaviour) {
     this.behaviour = behaviour;
-    return this.wake();
+    return this.caughtUp();
   }
 
   async close() {
@@ -66,7 +67,8 @@ export class Operator {
     await this.machines.close();
   }
 
-  private wake() {
+  /** Resolves after a pass that starts no earlier than now. */
+  caughtUp() {
     if (this.queued) return this.queue;
     this.queued = true;
     return (this.queue = this.queue.then(async () => {
@@ -75,7 +77,7 @@ export class Operator {
       // An object may go while it is being worked on.
       await this.reconcile().catch((error) => {
         if (!/ 40[49] /.test(error.message)) console.error(`stand-in operator: ${error.message}`);
-        setTimeout(() => this.wake(), 100);
+        setTimeout(() => this.caughtUp(), 100);
       });
     }));
   }
@@ -175,6 +177,8 @@ export class Operator {
       if (held) await this.change(part, { metadata: { finalizers: null } });
     }
     if (parts.length) return;
+    for (const { metadata } of await this.workload.kube.list(NAMESPACES))
+      if (metadata.name.startsWith('kubecnfm')) await this.workload.kube.delete(NAMESPACES, metadata);
     await this.machines.converge([]);
     await this.change(cluster, { metadata: { finalizers: null } });
   }
