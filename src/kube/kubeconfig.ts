@@ -1,13 +1,15 @@
 import { existsSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
 import { homedir } from 'node:os';
-import { delimiter, dirname, join } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { InputError, messageOf } from '../errors.js';
 import { didYouMean } from '../input/nearest.js';
 import { MEBIBYTE, readText } from '../input/text.js';
+import { parseYaml } from '../input/yaml.js';
 import { Kube } from './client.js';
 
+const TOKEN_FILE = 'tokenFile';
 const IN_CLUSTER_TOKEN = '/var/run/secrets/kubernetes.io/serviceaccount/token';
 
 export interface KubeconfigChoice {
@@ -26,7 +28,9 @@ export async function loadKubeconfig({ kubeconfig, context }: KubeconfigChoice):
     merged.loadFromCluster();
   }
   for (const file of files) {
-    const part = await parseKubeconfig(readText(file, 16 * MEBIBYTE), file);
+    const text = readText(file, 16 * MEBIBYTE);
+    const part = await parseKubeconfig(text, file);
+    useTokenFiles(part, text, file);
     part.makePathsAbsolute(dirname(file));
     // As in kubectl, the first file to define a name wins. The library's own merge throws on a repeated name.
     merged.clusters.push(...part.clusters);
@@ -43,6 +47,18 @@ export async function loadKubeconfig({ kubeconfig, context }: KubeconfigChoice):
   }
   if (!merged.getCurrentCluster()) throw new InputError(`the cluster of context "${current}" is not defined`, list);
   return merged;
+}
+
+// The library ignores a user's `tokenFile`, but reads one anew each minute if it is given as an auth provider.
+function useTokenFiles(config: KubeConfig, text: string, file: string): void {
+  if (!text.includes('tokenFile')) return;
+  const { users } = parseYaml(text, file).value as { users?: { user?: { tokenFile?: string } }[] };
+  config.users = config.users.map((user, index) => {
+    const tokenFile = users?.[index]?.user?.tokenFile;
+    return tokenFile
+      ? { ...user, authProvider: { name: TOKEN_FILE, config: { tokenFile: resolve(dirname(file), tokenFile) } } }
+      : user;
+  });
 }
 
 /** Parses kubeconfig text, such as the content of a Secret. */
@@ -67,6 +83,9 @@ export async function connectTo(config: KubeConfig): Promise<Kube> {
     options: async () => {
       const options: RequestOptions = {};
       await config.applyToHTTPSOptions(options);
+      // A token file usually ends in a newline, which no header may hold.
+      const headers = options.headers as Record<string, string> | undefined;
+      if (headers?.Authorization) headers.Authorization = headers.Authorization.trim();
       return { ...options, agent: cluster.proxyUrl ? options.agent : proxyAgent };
     },
   });
@@ -78,10 +97,12 @@ export function currentContextOnly(config: KubeConfig): string {
   const context = config.getContextObject(config.getCurrentContext());
   const only = (entries: { name: string }[], wanted?: string): object[] =>
     entries.filter(({ name }) => name === wanted).slice(0, 1);
+  const tokenFile = (config.getCurrentUser()?.authProvider as { config?: { tokenFile?: string } } | undefined)?.config
+    ?.tokenFile;
   return JSON.stringify({
     ...exported,
     clusters: only(exported.clusters, context?.cluster),
-    users: only(exported.users, context?.user),
+    users: tokenFile ? [{ name: context?.user, user: { tokenFile } }] : only(exported.users, context?.user),
     contexts: only(exported.contexts, context?.name),
   });
 }
