@@ -28,7 +28,7 @@ export async function adoptingChanges<T>(context: ActionContext, work: () => Pro
   const isNew = (key: string): boolean =>
     !before.has(key) && (wasListed(before, key) || Object.keys(before.summary.unreadable).length === 0);
   const created = [...after.entries()].flatMap(([key, { origin, ref }]): Applied[] =>
-    origin !== 'system' && isNew(key) ? [{ ref, appliedAt }] : [],
+    origin !== 'system' && isNew(key) ? [{ ref, appliedAt, runId: context.run.id }] : [],
   );
   const deleted = [...appliedByKey(facts)].filter(
     ([key]) =>

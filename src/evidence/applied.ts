@@ -9,6 +9,7 @@ export interface Applied {
   /** The fields that its manifest sets. Missing for what a command made. */
   declared?: FieldSet;
   appliedAt: string;
+  runId: string;
   /** The run made it on a cluster that stays, so the run removes it. */
   removeAtEnd?: boolean;
 }

@@ -6,8 +6,9 @@ import { NAMESPACES } from '../kube/resources.js';
 import { keyOf, refOf } from '../kube/types.js';
 import type { ActionContext } from '../plan/action.js';
 import { CONTAINERS, offerOf } from '../providers/capability.js';
-import { APPLIED, appliedByKey } from './applied.js';
+import { APPLIED, appliedByKey, rememberApplied } from './applied.js';
 import { CANARY, canaryNamespace } from './canary.js';
+import { wasRead } from './checks/objects.js';
 import { applyManifests } from './manifests/apply.js';
 import { Monitors } from './monitors/monitors.js';
 import { settle } from './settle.js';
@@ -37,7 +38,8 @@ export async function startRecording(context: ActionContext): Promise<string> {
   const { facts, folder, standalone } = context.run;
   live.get(facts)?.monitors?.cancel();
   const namespace = canaryNamespace(context.run.clusterId);
-  if (!appliedByKey(facts).has(keyOf(refOf(namespace.object)))) await applyManifests(context, [namespace]);
+  if (appliedByKey(facts).get(keyOf(refOf(namespace.object)))?.runId !== context.run.id)
+    await applyManifests(context, [namespace]);
   const unsettled = await settleCluster(context);
   if (unsettled) context.log(`recording a cluster that has not settled: ${unsettled}`, 'warning');
   // The monitors start first, so that no pod can go unseen between the two.
@@ -46,6 +48,7 @@ export async function startRecording(context: ActionContext): Promise<string> {
     const state = await readState(context);
     const file = join(folder, 'state', `${context.id}.jsonl`);
     state.save(file);
+    forgetRemoved(context, state);
     live.set(facts, { state, monitors });
     facts.set(RECORDINGS, [...facts.get(RECORDINGS), { file, takenAt: state.summary.takenAt, open: true }]);
     return `${counted(state.size, 'object')} of ${counted(Object.keys(state.summary.readAt).length, 'kind')}`;
@@ -53,6 +56,18 @@ export async function startRecording(context: ActionContext): Promise<string> {
     monitors?.cancel();
     throw error;
   }
+}
+
+// What an earlier command applied to a kept cluster, the user may since have deleted by hand.
+function forgetRemoved({ run }: ActionContext, state: State): void {
+  const gone = run.facts
+    .get(APPLIED)
+    .filter(({ ref, runId }) => runId !== run.id && !state.has(keyOf(ref)) && wasRead(state, ref));
+  rememberApplied(
+    run.facts,
+    [],
+    gone.map(({ ref }) => ref),
+  );
 }
 
 export async function settleCluster(context: ActionContext, before?: State): Promise<string | undefined> {

@@ -65,6 +65,7 @@ function reproVariables(
     createRelease: pinned(itinerary.resolved.create, settings.values.createRelease),
     updateRelease: pinned(itinerary.resolved.update, settings.values.updateRelease),
     reproDigest: digest,
+    reportsDir: settings.values.reportsDir,
   };
   const ofSettings = SETTING_NAMES.filter(
     (name) => name !== 'tenantCluster' && !SETTINGS[name].secret && appliesTo(definition, name),

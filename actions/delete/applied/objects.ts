@@ -15,10 +15,12 @@ export default defineAction({
   teardown: true,
   timeoutMs: 10 * MINUTE,
   async run(context) {
-    const { facts } = context.run;
+    const { facts, id, standalone } = context.run;
     live.get(facts)?.monitors?.cancel();
-    const refs = facts.get(APPLIED).flatMap(({ ref, removeAtEnd }) => (removeAtEnd ? ref : []));
-    if (context.run.standalone) refs.push(...(await canaryOfDeadRun(context)));
+    const refs = facts
+      .get(APPLIED)
+      .flatMap(({ ref, removeAtEnd, runId }) => (removeAtEnd && (standalone || runId === id) ? ref : []));
+    if (standalone) refs.push(...(await canaryOfDeadRun(context)));
     return { message: counted(refs.length && (await removeObjects(context, refs)), 'object') };
   },
 });

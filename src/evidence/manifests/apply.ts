@@ -114,9 +114,14 @@ class Applier {
 
   private async claim({ object, resource }: Placed, earlier: Applied | undefined): Promise<Applied> {
     const { run } = this.context;
-    const applied = { ref: refOf(object), declared: declaredFields(object), appliedAt: new Date().toISOString() };
+    const applied = {
+      ref: refOf(object),
+      declared: declaredFields(object),
+      appliedAt: new Date().toISOString(),
+      runId: run.id,
+    };
     if (earlier || run.standalone || run.facts.get(CREATED_BY) === run.id)
-      return { ...applied, removeAtEnd: earlier?.removeAtEnd };
+      return { ...applied, removeAtEnd: earlier?.runId === run.id && earlier.removeAtEnd };
     const existing = await this.kube.find(resource, object.metadata);
     return { ...applied, removeAtEnd: !existing || isOwn(existing) };
   }
