@@ -36,6 +36,9 @@ export class Actions {
   async load(name: string, where?: string): Promise<ActionDefinition> {
     const own = this.own.get(name);
     if (own) return own;
+    const longer = this.names().filter((known) => known.startsWith(`${name} `));
+    if (longer.length && !this.builtIn.includes(name))
+      throw new InputError(`"${name}" is only the start of an action: ${longer.join(', ')}`, where);
     if (!this.builtIn.includes(name))
       throw new InputError(`unknown action "${name}"${didYouMean(name, this.names())}`, where);
     const file = join(folder, ...name.split(' ')) + codeExtension;

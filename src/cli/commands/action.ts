@@ -22,7 +22,8 @@ export function actionCommand(program: Command): void {
     )
     .option('--timeout <DURATION>', "Replaces the action's deadline");
   withSettings(command).action(async (words: string[], options: Options) => {
-    const [{ planOfAction }, { openSession }, { runAndPrint }] = await Promise.all([
+    const [{ actionName }, { planOfAction }, { openSession }, { runAndPrint }] = await Promise.all([
+      import('../../plan/actions.js'),
       import('../../plan/load.js'),
       import('../../run/session.js'),
       import('../runAndPrint.js'),
@@ -37,7 +38,11 @@ export function actionCommand(program: Command): void {
       ...(timeout ? ['--timeout', timeout] : []),
     ];
     const plan = planOfAction(words.join(' '), inputs, timeout ? parseDuration(timeout) : undefined, invocation);
-    await runAndPrint(await openSession(plan, sourcesOf(command)));
+    const session = await openSession(plan, sourcesOf(command));
+    const name = actionName(words.join(' '));
+    if (releaseVersion && !(await session.actions.load(name)).inputs?.release)
+      throw new InputError(`\`${name}\` takes no release`, '-r');
+    await runAndPrint(session);
   });
 }
 
