@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { tagOf } from '../releases/image.js';
 import { imageRelease, sameRelease } from '../releases/release.js';
 import type { CellOutline } from '../report/merged.js';
 import type { Report } from '../report/report.js';
@@ -28,13 +29,14 @@ export function outlineOfRun({ plan, releases, repro }: Pick<Report, 'plan' | 'r
 }
 
 function tookPath({ plan, releases }: Report, cell: Cell): boolean {
-  const same = (wanted?: string, actual?: string): boolean =>
-    wanted === undefined ||
-    (actual !== undefined &&
-      [wanted, imageRelease(wanted)?.version].some(
-        (version) => version && sameRelease({ version }, { version: actual }),
-      ));
-  return plan === cell.plan && same(cell.from, releases.create) && same(cell.to, releases.update);
+  return plan === cell.plan && isRelease(cell.from, releases.create) && isRelease(cell.to, releases.update);
+}
+
+// A report holds only versions, while a cell may name an image, whose tag may add a flavour to its version.
+function isRelease(wanted: string | undefined, version: string | undefined): boolean {
+  if (wanted === undefined || version === undefined) return wanted === undefined;
+  const tag = tagOf(wanted);
+  return [wanted, tag, tag.replace(/-[a-z][\w-]*$/, '')].some((name) => sameRelease({ version: name }, { version }));
 }
 
 function hadSettings({ repro }: Report, cell: Cell): boolean {

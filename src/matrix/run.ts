@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError, messageOf } from '../errors.js';
 import { readEnvFile } from '../input/envFile.js';
@@ -83,7 +84,7 @@ export async function runMatrix(run: MatrixRun): Promise<MatrixResult> {
   await run.engine({ cells, program: run.sources.program ?? 'kubecnfm', reportsDir, parallel, signal, progress });
   writeRecord(folder, record);
 
-  const gathered = gather(folders);
+  const gathered = gather(folders.filter((path) => existsSync(path)));
   const expected = { cells: record.cells.filter(({ name }) => record.own.includes(name)), excluded: record.excluded };
   const merged = mergeRuns({ ...gathered, records: [record] }, expected, folder);
   return {

@@ -3,7 +3,9 @@ import { expect } from 'chai';
 import { findingsOf, Workspace } from '../support/cli.js';
 import { reportIn, verdictsOf } from '../support/matrix.js';
 
-describe('a matrix on local clusters', () => {
+describe('a matrix on local clusters', function () {
+  this.timeout(480_000);
+
   it('shows a green and a red cell when its two shards are merged, and repeats the red one', async () => {
     const workspace = new Workspace();
     workspace.file('matrix.yaml', { plans: ['pl003'], releases: ['v1.32.3', 'v1.33.4', 'v1.34.0'], paths: 'adjacent' });

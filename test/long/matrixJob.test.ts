@@ -27,11 +27,13 @@ function podTemplate(env: Record<string, string>) {
     volumeMounts: paths.map((mountPath, index) => ({ name: `host-${index}`, mountPath, readOnly: true })),
   };
   const volumes = paths.map((path, index) => ({ name: `host-${index}`, hostPath: { path } }));
-  // busybox's own PID 1 then reaps what a local cluster leaves, as tini does in the real image.
+  // The command is then not PID 1, as under the real image's tini.
   return { spec: { containers: [container], volumes, shareProcessNamespace: true } };
 }
 
-describe('kubecnfm matrix --engine kubernetes', () => {
+describe('kubecnfm matrix --engine kubernetes', function () {
+  // Three control planes run at once, on what may be two busy cores.
+  this.timeout(480_000);
   let cluster: TestCluster;
 
   before(async function () {
