@@ -92,10 +92,11 @@ export const clusterProblems: Judge = (snapshot, version) => {
     ...(spec?.paused ? [`${title} is paused`] : []),
     ...(spec?.topology ? mismatch(`the topology of ${title} is set to`, spec.topology.version, version) : []),
     ...(spec?.topology ? conditionProblem(cluster, 'TopologyReconciled', 'True', true) : []),
+    ...(provisioned ? [] : [`the infrastructure of ${title} is not provisioned`]),
+    ...conditionProblem(cluster, 'InfrastructureReady', 'True', false),
     ...controlPlaneProblems(snapshot, version),
     ...workerProblems(snapshot, version),
     ...staleness(cluster),
-    ...(provisioned ? [] : [`the infrastructure of ${title} is not provisioned`]),
     ...(initialized ? [] : [`the control plane of ${title} is not initialized`]),
     ...conditionProblem(cluster, isV1beta1(cluster) ? 'Ready' : 'Available', 'True', true),
   ];

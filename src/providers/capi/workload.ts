@@ -8,10 +8,13 @@ import type { ClusterObjects } from './management.js';
 
 /** Waits for the Secret in which Cluster API keeps the workload cluster's kubeconfig. */
 export async function workloadKubeconfig(
-  { kube, named }: ClusterObjects,
+  objects: ClusterObjects,
   step: Step,
   hideSecret: (secret: string) => void,
 ): Promise<{ text: string; config: KubeConfig }> {
+  const { kube, named } = objects;
+  // Without a Cluster the Secret would never come.
+  await objects.cluster();
   const name = `${named.name}-kubeconfig`;
   const where = `Secret ${named.namespace}/${name}`;
   const { secrets } = await until(kube, step, { secrets: one(SECRETS, { ...named, name }) }, (seen) =>
