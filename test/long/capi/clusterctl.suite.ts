@@ -29,7 +29,7 @@ describe('the real clusterctl', () => {
   // No pod runs here, so each provider is a namespace and nothing more, and cert-manager is only its kinds.
   before(async () => {
     const kinds = ['Issuer', 'Certificate'].map((kind) => minimalCrd('cert-manager.io', kind, ['v1']));
-    await installCrds(management.kube, kinds);
+    await installCrds(management.kube, [...kinds, minimalCrd('cluster.x-k8s.io', 'Cluster', ['v1beta2'])]);
     const releaseSeries = MINORS.map((minor) => ({ major: 1, minor, contract: 'v1beta2' }));
     const metadata = { apiVersion: 'clusterctl.cluster.x-k8s.io/v1alpha3', kind: 'Metadata', releaseSeries };
     const providers = PROVIDERS.map(({ entry, name, type }) => {
