@@ -16,7 +16,7 @@ const [OLD, NEW] = ['v1.33.4', 'v1.34.3'];
 const CREATE = ['create cluster defaultcontrolplane', 'create nodepool defaultdataplane', 'verify cluster created'];
 const UPDATE = ['update cluster minor', 'verify cluster updated'];
 // For steps that must run into their deadline.
-const timeout = '4s';
+const timeout = '7s';
 
 describe('capi', () => {
   const management = useCluster();
@@ -131,25 +131,40 @@ describe('capi', () => {
   describe('with a misbehaving Cluster API', () => {
     const failingUpdate = [...CREATE, 'update cluster minor', { action: 'verify cluster updated', timeout }];
 
-    it('is not fooled by a green status from before the update', async () => {
-      const { report } = await run(1, plan('stale', failingUpdate));
+    const cleanUp = [{ action: 'delete cluster' }, { action: 'verify cluster deleted', timeout }];
+    const reports: Record<string, any> = {};
+
+    // They wait out their deadlines together.
+    before(async () => {
+      const fail = async (id: string, template: string, steps: unknown[], more = {}) => {
+        workspace = new Workspace();
+        reports[id] = (await run(1, plan(id, steps, more), template)).report;
+      };
+      await Promise.all([
+        fail('stale', 'topology.yaml', failingUpdate),
+        fail('behind', 'plain.yaml', failingUpdate),
+        fail('stuck', 'plain.yaml', CREATE, { finally: cleanUp }),
+      ]);
+    });
+
+    it('is not fooled by a green status from before the update', () => {
+      const report = reports.stale;
       expect(failedSteps(report)).to.deep.equal(['verify cluster updated']);
       expect(stepOf(report, 'verify cluster updated').message)
         .to.contain('the TopologyReconciled condition of Cluster stale is stale')
         .and.contain(`KubeadmControlPlane stale-made is set to ${OLD}, expected ${NEW}`);
     });
 
-    it('names the one node that is left behind', async () => {
-      const { report } = await run(1, plan('behind', failingUpdate), 'plain.yaml');
+    it('names the one node that is left behind', () => {
+      const report = reports.behind;
       expect(failedSteps(report)).to.deep.equal(['verify cluster updated']);
       expect(stepOf(report, 'verify cluster updated').message).to.equal(
-        `timed out after 4s: node behind-workers-${NEW}-1 is at ${OLD}, expected ${NEW}`,
+        `timed out after ${timeout}: node behind-workers-${NEW}-1 is at ${OLD}, expected ${NEW}`,
       );
     });
 
     it('names the finalizer that a deletion is stuck on, and does not remove it', async () => {
-      const cleanUp = [{ action: 'delete cluster' }, { action: 'verify cluster deleted', timeout }];
-      const { report } = await run(1, plan('stuck', CREATE, { finally: cleanUp }));
+      const report = reports.stuck;
       expect(failedSteps(report)).to.deep.equal(['verify cluster deleted']);
       const [leftover, ...others] = findingsOf(report, 'leftover');
       expect(others).to.deep.equal([]);
@@ -278,11 +293,25 @@ describe('capi', () => {
       const clientConfig = { url: null, service: { namespace: 'default', name: 'webhooks' } };
       await management.kube.patch(CRDS, networks.metadata, { spec: { conversion: convertedAt(clientConfig) } });
       const { report } = await run(1, ['action', 'verify providers webhooks', '--timeout', timeout]);
-      const [stored, empty] = findingsOf(report, 'conversion-failed').map(({ message }: any) => message);
-      expect(stored).to.match(/^provider infrastructure-dev: identities\S+ cannot be read at v1alpha4: .*refused/);
+      const [stored, empty] = findingsOf(report, 'conversion-failed')
+        .map(({ message }: any) => message)
+        .sort();
+      expect(stored, report.message).to.match(
+        /^provider infrastructure-dev: identities\S+ cannot be read at v1alpha4: .*refused/,
+      );
       expect(empty).to.contain('Service default/webhooks, which has no ready endpoint');
       expect(report.message).to.contain('To recover, apply');
     });
+  });
+
+  it('gives no verdict when the management cluster is away', async () => {
+    const config = JSON.parse(readFileSync(management.kubeconfig, 'utf8'));
+    const closed = await serveJson(() => undefined);
+    closed.stop();
+    config.clusters[0].cluster.server = closed.url;
+    const env = { KUBECNFM_CONTROLPLANE_KUBECONFIG: workspace.file('away', JSON.stringify(config)) };
+    const { report } = await run(3, ['action', 'verify providers webhooks', '--timeout', '100ms'], '', env);
+    expect(report.message).to.contain('the management cluster is away');
   });
 
   describe('where only v1beta1 is served', () => {

@@ -70,6 +70,15 @@ for (const dialect of ['v1beta1', 'v1beta2'] as const) {
       expect(clusterProblems(atRest(dialect), TARGET)).to.deep.equal([]);
     });
 
+    it("allows a kubelet its vendor's suffix, but not a release candidate's", () => {
+      const problemsWith = (suffix: string) => {
+        const snapshot = atRest(dialect);
+        snapshot.machines[1].status.nodeInfo.kubeletVersion += suffix;
+        return clusterProblems(snapshot, TARGET).length;
+      };
+      expect([problemsWith('-eks-1a2b3c'), problemsWith('-rc.1')]).to.deep.equal([0, 1]);
+    });
+
     for (const [words, spoil] of TRAPS.filter(([, , only = dialect]) => only === dialect))
       it(`is not settled: ${words}`, () => {
         const snapshot = atRest(dialect);

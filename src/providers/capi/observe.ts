@@ -15,7 +15,7 @@ import {
   clusterProblems,
   controlPlaneProblems,
   type Judge,
-  mismatch,
+  runningMismatch,
   type Snapshot,
   workerProblems,
 } from './settled.js';
@@ -79,8 +79,8 @@ export async function awaitVersion(
       machines: Object.fromEntries(snapshot.machines.map(({ metadata, spec }) => [metadata.name, spec?.version])),
     };
     return [
-      ...(server ? mismatch('the API server is at', server.gitVersion, version) : []),
-      ...nodes.flatMap((node) => mismatch(`node ${node.metadata.name} is at`, kubeletVersion(node), version)),
+      ...(server ? runningMismatch('the API server is at', server.gitVersion, version) : []),
+      ...nodes.flatMap((node) => runningMismatch(`node ${node.metadata.name} is at`, kubeletVersion(node), version)),
       ...nodeProblems(nodes, [...nodeNames(snapshot, 'master'), ...nodeNames(snapshot, 'worker')]),
     ];
   });

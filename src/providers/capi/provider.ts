@@ -33,6 +33,7 @@ const OWN_KINDS = defineFact<string[]>('capi.kinds', []);
 const OWNERS = defineFact<string[]>('capi.owners', []);
 
 const CENSUS_MS = 20 * SECOND;
+const EXCUSE_MS = 10 * SECOND;
 
 export class CapiProvider implements Provider {
   private readonly blueprint: Blueprint;
@@ -61,6 +62,14 @@ export class CapiProvider implements Provider {
         return { ...(await objects.machines()), kube: objects.kube };
       },
     };
+  }
+
+  async excuse(signal: AbortSignal): Promise<string | undefined> {
+    const { kube } = await this.objects(signal);
+    return kube.json({ path: '/version', timeoutMs: EXCUSE_MS }).then(
+      () => undefined,
+      (error: unknown) => `the management cluster is away: ${messageOf(error)}`,
+    );
   }
 
   releases(): Promise<Release[]> {

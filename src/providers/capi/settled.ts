@@ -1,6 +1,7 @@
 import { counted } from '../../input/quote.js';
 import type { KubeObject } from '../../kube/types.js';
 import { sameRelease } from '../../releases/release.js';
+import { isAt } from '../versions.js';
 import {
   type Cluster,
   type ControlPlane,
@@ -103,9 +104,14 @@ export const clusterProblems: Judge = (snapshot, version) => {
 };
 
 /** Nothing if no version is expected. */
-export function mismatch(subject: string, actual: string | undefined, expected: string | undefined): string[] {
+function mismatch(subject: string, actual: string | undefined, expected: string | undefined): string[] {
   if (expected === undefined || (actual && sameRelease({ version: actual }, { version: expected }))) return [];
   return [`${subject} ${actual ?? 'no version'}, expected ${expected}`];
+}
+
+/** For what a running program reports, which may carry its vendor's suffix. */
+export function runningMismatch(subject: string, actual: string | undefined, expected: string | undefined): string[] {
+  return actual && expected && isAt(actual, { version: expected }, 'patch') ? [] : mismatch(subject, actual, expected);
 }
 
 function machineProblems(machine: Machine, version?: string): string[] {
@@ -117,7 +123,7 @@ function machineProblems(machine: Machine, version?: string): string[] {
     ...(metadata.deletionTimestamp ? [`${title} is being deleted`] : []),
     ...mismatch(`${title} is at`, spec?.version, version),
     ...(status?.nodeRef ? [] : [`${title} has no node yet`]),
-    ...mismatch(`the kubelet of ${title} is at`, status?.nodeInfo?.kubeletVersion, version),
+    ...runningMismatch(`the kubelet of ${title} is at`, status?.nodeInfo?.kubeletVersion, version),
     ...staleness(machine),
     ...required.flatMap((type) => conditionProblem(machine, type, 'True', true)),
     ...conditionProblem(machine, 'UpToDate', 'True', false),

@@ -21,7 +21,7 @@ const minorOf = (version: string) => version.split('.')[1];
  * Stands in for Cluster API's controllers, and for the API servers of its workload clusters. A cluster's name picks a
  * misbehaviour:
  *
- * - `stale`: after the cluster is up, changes are ignored and the status stays green.
+ * - `stale`: a change of the topology's version is ignored, and the status stays green.
  * - `behind`: every status is right, but one worker's kubelet keeps its first version.
  * - `stuck`: a Machine keeps its finalizer after the Cluster has gone.
  */
@@ -31,7 +31,6 @@ export class Operator {
   readonly types: Record<string, any> = { Secret: SECRETS };
   private readonly running = newController();
   private readonly firstVersions = new Map<string, string>();
-  private readonly up = new Set<string>();
   private readonly machines = new Map<string, any[]>();
   private readonly dirty = new Set<string>();
   private busy = false;
@@ -90,7 +89,8 @@ export class Operator {
     if (cluster.metadata.deletionTimestamp) return this.remove(cluster);
     if (!cluster.metadata.finalizers)
       await this.patch(cluster, { metadata: { finalizers: ['stand-in.test/cluster'] } });
-    if (name === 'stale' && this.up.has(name)) return;
+    const first = this.firstVersions.get(name);
+    if (name === 'stale' && first && first !== cluster.spec.topology.version) return;
     if (cluster.spec.topology) await this.followTopology(cluster);
     const [controlPlane] = await this.list('KubeadmControlPlane', name);
     if (!controlPlane) return;
@@ -106,7 +106,6 @@ export class Operator {
         await this.roll(cluster, pool, 'workers', wanted);
     }
     await this.report(cluster, settledStatus.cluster(this.dialect, cluster.metadata.generation));
-    if (this.members(name, 'workers').length) this.up.add(name);
   }
 
   private async followTopology(cluster: any) {

@@ -23,30 +23,38 @@ interface Probe {
 
 /** An outage is normal while providers restart, so each fault is waited out until the step's deadline. */
 export async function awaitConversions(kube: Kube, step: Step): Promise<Conversions> {
-  let probes: Probe[] = [];
-  let findings: NewFinding[] = [];
-  const waiting = (message: string): void =>
-    step.waiting(findings.length ? `${message}. ${RECOVERY}` : message, findings);
+  const newest = new Map<string, Probe>();
+  const findings = (): NewFinding[] => [...newest.values()].flatMap(findingOf);
+  const report = (): string[] => {
+    const found = findings();
+    if (found.length === 0) return [];
+    const told = found.map(({ message }) => message).sort();
+    const message = `${summarize(told, '; ', 3)}. ${RECOVERY}`;
+    step.waiting(message, found);
+    return [message];
+  };
+  const waiting = (message: string): void => step.waiting(message, findings());
   await poll({ signal: step.signal, intervalMs: step.intervalMs, waiting }, async () => {
     const converted = (await kube.list(CRDS)).filter(({ spec }) => spec.conversion?.strategy === 'Webhook');
-    probes = await mapConcurrently(converted, (crd) => probe(kube, crd));
-    findings = probes.flatMap(({ crd, provider, problem }) => {
-      const message = `provider ${provider}: ${crd.metadata.name} ${problem}`;
-      return problem ? { kind: 'conversion-failed', severity: 'error', object: refOf(crd), message } : [];
+    const names = converted.map(({ metadata }) => metadata.name);
+    for (const name of newest.keys()) if (!names.includes(name)) newest.delete(name);
+    if (newest.size === 0) waiting(`reading ${summarize(names, ', ')}`);
+    // Each is reported as it comes, since a webhook that hangs may keep a round from ending before the deadline.
+    await mapConcurrently(converted, async (crd) => {
+      newest.set(crd.metadata.name, await probe(kube, crd));
+      report();
     });
-    return findings.length
-      ? [
-          summarize(
-            findings.map(({ message }) => message),
-            '; ',
-            3,
-          ),
-        ]
-      : [];
+    return report();
   });
+  const probes = [...newest.keys()].sort().flatMap((name) => newest.get(name) ?? []);
   const idle: Conversions['idle'] = {};
   for (const { crd, provider, exercised } of probes) if (!exercised) (idle[provider] ??= []).push(crd.metadata.name);
   return { idle, exercised: probes.filter(({ exercised }) => exercised).map(({ crd }) => crd.metadata.name) };
+}
+
+function findingOf({ crd, provider, problem }: Probe): NewFinding[] {
+  const message = `provider ${provider}: ${crd.metadata.name} ${problem}`;
+  return problem ? [{ kind: 'conversion-failed', severity: 'error', object: refOf(crd), message }] : [];
 }
 
 async function probe(kube: Kube, crd: CustomResourceDefinition): Promise<Probe> {
