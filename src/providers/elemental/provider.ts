@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { InputError } from '../../errors.js';
+import { InputError, messageOf } from '../../errors.js';
 import type { Outcome, Step } from '../../executor/step.js';
 import { formatDuration, MINUTE } from '../../input/duration.js';
 import { counted, summarize } from '../../input/quote.js';
@@ -11,7 +11,7 @@ import { one, until } from '../../kube/until.js';
 import { loadChannel } from '../../releases/channel.js';
 import { releasesFromVersions } from '../../releases/channels/elemental.js';
 import { isMutableImage } from '../../releases/image.js';
-import { imageRelease, inOrder, type Release, unknownRelease } from '../../releases/release.js';
+import { findRelease, imageRelease, inOrder, type Release, unknownRelease } from '../../releases/release.js';
 import { CONTAINERS } from '../capability.js';
 import type { Change, FoundCluster, Intent, Provider, ProviderContext, Target } from '../provider.js';
 import { NamedCluster } from '../suc/connection.js';
@@ -70,6 +70,13 @@ export class ElementalProvider implements Provider {
     return /^verify cluster (created|updated|rolledback)$/.test(action) ? REPORT_TIMEOUT_MS : undefined;
   }
 
+  async excuse(signal: AbortSignal): Promise<string | undefined> {
+    return (await this.management.kube(signal)).version().then(
+      () => undefined,
+      (error: unknown) => `the management cluster does not answer: ${messageOf(error)}`,
+    );
+  }
+
   releases(): Promise<Release[]> {
     const { channel } = this.context.settings;
     return (this.listed ??= channel ? loadChannel(channel) : this.channel.entries().then(releasesFromVersions));
@@ -100,7 +107,9 @@ export class ElementalProvider implements Provider {
   /** A cluster with mixed images is at the oldest. */
   async find(signal?: AbortSignal): Promise<FoundCluster> {
     const releases = await this.runningReleases(signal);
-    return { release: (inOrder(releases)[0] ?? releases[0])?.version };
+    const oldest = inOrder(releases)[0] ?? releases[0];
+    // Where the channel has this version, only the image tells whether it is the same flavour.
+    return { release: oldest && findRelease(oldest.version, await this.releases()) ? oldest.image : oldest?.version };
   }
 
   connect(): Promise<Kube> {

@@ -50,7 +50,7 @@ export async function removeUpgrade(
     const nodes = await kube.list(NODES);
     for (const name of ownCordons(entries, plans, await kube.list(PODS, ofPlans), nodes)) mine.add(name);
     await ledger.amend(kube, {}, () => ({
-      cordoned: Object.fromEntries(entries.plans.map((plan) => [plan, [...mine]])),
+      cordoned: [...mine].map((node) => ({ plan: entries.plans[0] ?? '', node, stuck: true })),
     }));
     await also.first?.();
     // With its Plan still there, the controller would go on to the next node meanwhile.
@@ -59,7 +59,7 @@ export async function removeUpgrade(
       atMost(MINUTE, step, (patient) =>
         until(kube, patient, { pods }, (seen) => {
           const live = seen.pods.filter((pod) => !isFinished(pod));
-          for (const name of ownCordons({ ...entries, cordoned: {} }, [], live, nodes)) mine.add(name);
+          for (const name of ownCordons({ ...entries, cordoned: [] }, [], live, nodes)) mine.add(name);
           return seen.pods.flatMap((pod) => problem(pod) || []);
         }),
       );

@@ -18,11 +18,11 @@ export interface Entries {
   labelledBefore: Record<string, string[]>;
   /** Nodes that somebody else cordoned. */
   cordonedByOthers: string[];
-  /** By Plan: the nodes that its Jobs cordoned and have not finished with. */
-  cordoned: Record<string, string[]>;
+  /** The cordons of Jobs that were not seen lifted. A `stuck` one has outlasted the Plan's work on its node. */
+  cordoned: { plan: string; node: string; stuck: boolean }[];
 }
 
-const EMPTY: Entries = { plans: [], objects: [], labelledBefore: {}, cordonedByOthers: [], cordoned: {} };
+const EMPTY: Entries = { plans: [], objects: [], labelledBefore: {}, cordonedByOthers: [], cordoned: [] };
 
 /** A ConfigMap beside the Plans, so that a later command on another machine can clean up after a run that died. */
 export class Ledger {

@@ -1,8 +1,9 @@
 import { Failure } from '../../errors.js';
-import type { Node } from '../../kube/resources.js';
+import type { Node, Pod } from '../../kube/resources.js';
 import { conditionOf, isTrue } from '../../kube/status.js';
 import { lastExit } from './history.js';
 import { expectedHash, isApplying, isChained, isDone, jobName, type Plan, targetsOf, versionTag } from './plan.js';
+import { placeOf } from './recorder.js';
 import type { Rollout } from './watch.js';
 
 /** The controller calls these Plans complete at once, though they do nothing. */
@@ -52,11 +53,23 @@ function resolutionProblem(plan: Plan): string | undefined {
   return hash === status.latestHash ? undefined : `Plan ${metadata.name} has hash ${status.latestHash}, not ${hash}`;
 }
 
-function progressOn({ history }: Rollout, plan: Plan, { metadata: { name } }: Node): string {
+function progressOn({ history, pods }: Rollout, plan: Plan, { metadata: { name } }: Node): string {
   const job = history.jobs.find((seen) => seen.plan === plan.metadata.name && seen.node === name);
   const exit = job && lastExit(job);
   if (job?.failure) throw new Failure([`${name}: ${job.failure}`, exit ?? []].flat().join('; '));
+  const own = pods.filter((pod) => placeOf(pod).plan === plan.metadata.name && placeOf(pod).node === name);
+  const [obstacle] = own.flatMap(obstacles);
+  if (obstacle && !exit) return `${name}: ${obstacle}`;
   const stage = job?.started.at(-1);
   if (stage) return `${name}: ${exit ?? `the ${stage} container of Plan ${plan.metadata.name} has started`}`;
   return `${name}: Job ${jobName(plan.metadata.name, name, plan.status?.latestHash ?? '')} has started no container`;
+}
+
+/** What keeps a pod from getting to its upgrade, such as an image that cannot be pulled. */
+function obstacles({ metadata, status }: Pod): string[] {
+  return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])].flatMap(({ name, state }) => {
+    const subject = `the ${name} container of pod ${metadata.name}`;
+    if (state?.terminated?.exitCode) return `${subject} exited ${state.terminated.exitCode}`;
+    return state?.waiting?.message ? `${subject} is in ${state.waiting.reason}: ${state.waiting.message}` : [];
+  });
 }

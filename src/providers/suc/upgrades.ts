@@ -7,9 +7,9 @@ import { EXPIRES_LABEL, KEPT_LABELS, leaseLabels } from '../lease.js';
 import type { ProviderContext } from '../provider.js';
 import { type AlsoRemove, removeUpgrade } from './cleanup.js';
 import type { NamedCluster } from './connection.js';
-import { foreignCordons, openCordons } from './cordons.js';
+import { CordonKeeper } from './cordons.js';
 import { LAST_ROLLOUT } from './history.js';
-import { type Entries, ID_LABEL, Ledger } from './ledger.js';
+import { type Entries, ID_LABEL, Ledger, listLedgers } from './ledger.js';
 import { hashLabel, PLANS } from './plan.js';
 import { jobSelector, type Rollout, type Scope, type Watch, watching } from './watch.js';
 
@@ -21,7 +21,7 @@ export interface RolloutRequest extends Omit<Scope, 'namespace'> {
 }
 
 /** Repeats a write through passing faults. Repeating the whole step instead would lose what it has seen. */
-export const persistently = (step: Step, write: () => Promise<unknown>): Promise<void> =>
+const persistently = (step: Step, write: () => Promise<unknown>): Promise<void> =>
   poll(step, () => write().then(() => []));
 
 /** The Plans of one id on one cluster: it runs them under watch, keeps their ledger, and cleans up after them. */
@@ -32,7 +32,7 @@ export class Upgrades {
   constructor(
     private readonly context: ProviderContext,
     readonly cluster: NamedCluster,
-    provider: string,
+    private readonly provider: string,
     readonly namespace: string,
   ) {
     this.ledger = new Ledger(provider, context.clusterId, namespace);
@@ -53,8 +53,9 @@ export class Upgrades {
     return watching(kube, step, { ...request, namespace: this.namespace }, async (watch) => {
       const before = await watch.until(() => []);
       request.admit?.(before);
-      await persistently(step, () => this.record(kube, (entries) => opening(entries, before)));
-      const cordons = this.cordonKeeper(kube);
+      await this.warnOfOthers(kube, step);
+      const entries = await this.record(kube, (known) => opening(known, before));
+      const cordons = new CordonKeeper(kube, this.ledger, entries);
       try {
         await persistently(step, () => request.apply(kube));
         const until: Watch['until'] = (judge, signal) =>
@@ -77,6 +78,7 @@ export class Upgrades {
     if (!entries) return { message: `nothing of ${this.ledger.id} is on the cluster` };
     const uncordoned = await removeUpgrade(kube, step, this.ledger, entries, also);
     this.state = 'untouched';
+    this.context.facts.set(LAST_ROLLOUT, null);
     step.check('nothing-left', 'passed');
     return { message: uncordoned.length ? `uncordoned ${uncordoned.join(', ')}` : 'no node was left cordoned' };
   }
@@ -103,53 +105,18 @@ export class Upgrades {
     await this.cluster.close();
   }
 
-  /** Keeps the ledger's cordons current in the background. A write that fails is made again with the next change. */
-  private cordonKeeper(kube: Kube): { note: (rollout: Rollout) => void; written: () => Promise<unknown> } {
-    const foreign = new Set<string>();
-    let writes: Promise<unknown> = Promise.resolve();
-    let last = '';
-    const note = (rollout: Rollout): void => {
-      for (const name of foreignCordons(rollout)) foreign.add(name);
-      const cordoned = openCordons(rollout);
-      const state = JSON.stringify([cordoned, [...foreign]]);
-      if (state === last) return;
-      last = state;
-      const change = (entries: Entries): Partial<Entries> => {
-        const earlier = Object.values(entries.cordoned).flat();
-        const others = [...foreign].filter((name) => !earlier.includes(name));
-        return {
-          cordoned: { ...entries.cordoned, ...withEarlier(cordoned, entries, rollout) },
-          cordonedByOthers: [...new Set([...entries.cordonedByOthers, ...others])],
-        };
-      };
-      writes = writes.then(() => this.ledger.amend(kube, {}, change)).catch(() => (last = ''));
-    };
-    return { note, written: () => writes };
+  private async warnOfOthers(kube: Kube, step: Step): Promise<void> {
+    for (const { id, state } of await listLedgers(kube, this.provider, this.namespace)) {
+      if (id !== this.ledger.id) step.log(`the Plans of ${id} (${state}) may act on these nodes too`, 'warning');
+    }
   }
-}
-
-// A node that an earlier use of the same Plan left cordoned is still this id's to uncordon.
-function withEarlier(
-  cordoned: Entries['cordoned'],
-  entries: Entries,
-  { history, nodes }: Rollout,
-): Entries['cordoned'] {
-  const still = (name: string): boolean =>
-    Boolean(history.nodes[name]?.cordonedBefore) &&
-    nodes.some(({ metadata, spec }) => metadata.name === name && spec?.unschedulable);
-  return Object.fromEntries(
-    Object.entries(cordoned).map(([plan, names]) => [
-      plan,
-      [...new Set([...names, ...(entries.cordoned[plan] ?? []).filter(still)])],
-    ]),
-  );
 }
 
 function opening(entries: Entries, { history, nodes }: Rollout): Partial<Entries> {
   const names = (wanted: (node: (typeof nodes)[number]) => unknown): string[] =>
     nodes.filter(wanted).map(({ metadata }) => metadata.name);
   const labelled = history.plans.map((plan) => [plan, names(({ metadata }) => metadata.labels?.[hashLabel(plan)])]);
-  const own = Object.values(entries.cordoned).flat();
+  const own = entries.cordoned.map(({ node }) => node);
   return {
     plans: [...new Set([...entries.plans, ...history.plans])],
     labelledBefore: { ...(Object.fromEntries(labelled) as Entries['labelledBefore']), ...entries.labelledBefore },
