@@ -107,7 +107,7 @@ describe('the command provider', () => {
     expect([isRunning(read('pid')), read('api')]).to.deep.equal([false, undefined]);
   });
 
-  it("ends a killed run's command, and deletes its cluster with the recorded command", async () => {
+  it("ends a killed run's command, and gc deletes its cluster with the recorded command", async () => {
     const { workspace, args, read, clusters } = await commandSetup({ create: SLOW_CREATE }, [CREATE]);
     const { child, done } = workspace.start([...args, '-c', 'one']);
     await eventually(() => read('pid'));
@@ -116,17 +116,7 @@ describe('the command provider', () => {
     await done;
     await eventually(() => !isRunning(read('pid')));
     expect((await clusters())[0]).to.include({ id: 'one', state: 'abandoned' });
-    await workspace.expectExit(0, [
-      'action',
-      'delete',
-      'cluster',
-      '-c',
-      'one',
-      '--provider',
-      'command',
-      '--delete-command',
-      'false',
-    ]);
+    await workspace.expectExit(0, ['gc', '--provider', 'command', '--delete-command', 'false']);
     expect([read('api'), await clusters()]).to.deep.equal([undefined, []]);
   });
 });

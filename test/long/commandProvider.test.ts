@@ -24,7 +24,8 @@ function settings(workspace: Workspace, replaced: Record<string, string[]> = {})
   return ['--provider', 'command', '--capabilities', 'none', ...flags];
 }
 
-describe('the command provider, driving a real control plane', () => {
+describe('the command provider, driving a real control plane', function () {
+  this.timeout(600_000);
   let workspace: Workspace;
   beforeEach(() => (workspace = new Workspace()));
   afterEach(() => expect(workspace.leftovers()).to.deep.equal([]));

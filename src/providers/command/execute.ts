@@ -13,7 +13,7 @@ export type Ending = { status: number | null; signal: string | null } | { unstar
 export interface Execution {
   /** Why it did not succeed, if it did not. */
   problem?: string;
-  stdout: string;
+  stdout: Buffer;
   /** Its last lines. */
   tail: string[];
 }
@@ -68,7 +68,7 @@ export async function execute(command: string[], step: Step, options: Options): 
     options.onOutput(lines);
   }
   step.signal.throwIfAborted();
-  return { problem: problemOf(ending), stdout: Buffer.concat(secret).toString(), tail: lines.slice(-TAIL_LINES) };
+  return { problem: problemOf(ending), stdout: Buffer.concat(secret), tail: lines.slice(-TAIL_LINES) };
 }
 
 function problemOf(ending: Ending | undefined): string | undefined {

@@ -1,9 +1,10 @@
-import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { InputError } from '../../errors.js';
 import type { Step } from '../../executor/step.js';
 import { shellCommand } from '../../input/quote.js';
+import { decodeText, readText } from '../../input/text.js';
 import { findOnPath, isProgram } from '../findProgram.js';
 import { execute } from './execute.js';
 import { fill, uses, type Values } from './placeholders.js';
@@ -58,8 +59,9 @@ export class Tool {
       };
       const { problem, stdout, tail } = await execute(words, step, { folder, secretOutput, onOutput });
       if (problem) throw new CommandFailed([`the ${verb} command ${problem}`, ...tail].join('\n'));
-      if (!words.some((word) => word.includes(file))) return stdout;
-      return existsSync(file) ? readFileSync(file, 'utf8') : '';
+      if (!secretOutput) return '';
+      if (!words.some((word) => word.includes(file))) return decodeText(stdout, `the output of the ${verb} command`);
+      return existsSync(file) ? readText(file) : '';
     } finally {
       rmSync(scratch, { recursive: true, force: true });
     }
