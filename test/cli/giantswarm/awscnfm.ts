@@ -11,7 +11,6 @@ export function awscnfmTests(gs: Installation) {
     gs.workspace.expectExit(status, words.split(' '), { program: 'awscnfm', env: gs.env(env) });
 
   it('runs pl003 from v13.1.0 down to v13.0.0 and back, and writes no credential', async () => {
-    await gs.operator.behave({ apps: true });
     const env = { AWSCNFM_CREATE_RELEASEVERSION: 'v13.1.0', AWSCNFM_UPDATE_RELEASEVERSION: 'v13.0.0' };
     const { report, logs, folder, stdout } = await awscnfm(0, 'plan pl003', env);
     const kubelets = (action: string) => Object.values(stepOf(report, action).observed.nodes);
@@ -23,7 +22,9 @@ export function awscnfmTests(gs: Installation) {
     ]);
     expect(await gs.objects()).to.deep.equal([]);
     const key = JSON.parse(readFileSync(gs.workload.kubeconfig, 'utf8')).users[0].user['client-key-data'];
-    const written = readdirSync(folder).map((file) => readFileSync(join(folder, file), 'utf8'));
+    const written = readdirSync(folder, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'latin1'));
     expect([stdout, ...written].join()).not.to.include(key);
   });
 

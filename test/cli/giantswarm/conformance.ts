@@ -34,11 +34,15 @@ export function conformanceTests(gs: Installation) {
     );
   });
 
-  it('fails a call to AWS that is made with the role of the node', async () => {
+  it('fails a call to AWS that is made with the role of the node, though an earlier one passed', async () => {
     const { kube } = gs.workload;
     gs.containers.kiamWorks = false;
+    const passed = await kube.get(JOBS, KIAM_JOB);
     const running = run('create kiam awsapicall', 'verify kiam awsapicall');
-    const job = await eventually(() => kube.find(JOBS, KIAM_JOB));
+    const job = await eventually(async () => {
+      const found = await kube.find(JOBS, KIAM_JOB);
+      return found?.metadata.uid !== passed.metadata.uid && found;
+    });
     expect(job.spec?.template.spec?.containers[0]?.image).to.equal('registry.example.invalid/giantswarm/awscli:2.0.24');
     await kube.patch(JOBS, KIAM_JOB, { spec: { backoffLimit: 0 } });
     expectFailure(

@@ -39,8 +39,6 @@ export async function installBase(kube: Kube) {
   await installCrds(kube, [CHART]);
   await kube.create(NAMESPACES, { metadata: { name: 'giantswarm' } }).catch(ignoreAlreadyExists);
   await kube.create(PRIORITY_CLASSES, { metadata: { name: 'giantswarm-critical' }, value: 1000 });
-  for (const name of ['aws-node', 'calico-node', 'kube-proxy'])
-    await kube.create(DAEMON_SETS, workload(name, name, '1', { hostNetwork: true }));
   for (const name of ['agent', 'ca', 'server']) await kube.create(SECRETS, kiamSecret(`kiam-${name}-tls`));
 }
 
@@ -55,5 +53,7 @@ export async function installApps(kube: Kube, release: any) {
     const status = { version, appVersion: version, reason: null, release: { status: 'deployed' } };
     await kube.patch(CHART, metadata, { status }, { subresource: 'status' });
   };
+  for (const name of ['aws-node', 'calico-node', 'kube-proxy'])
+    await put(kube, DAEMON_SETS, workload(name, name, '1', { hostNetwork: true }));
   await Promise.all(release.spec.apps.map(install));
 }

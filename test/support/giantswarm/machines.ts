@@ -24,9 +24,11 @@ export class Machines {
     this.kubelets = new SimulatedNodes(kube);
   }
 
-  async converge(machines: Machine[]) {
+  async converge(machines: Machine[], staticPods = false) {
     const wanted = new Map(machines.map((machine) => [nameOf(machine), machine]));
-    await Promise.all([...wanted].map(([name, machine]) => this.running.has(name) || this.start(name, machine)));
+    await Promise.all(
+      [...wanted].map(([name, machine]) => this.running.has(name) || this.start(name, machine, staticPods)),
+    );
     for (const name of this.running) if (!wanted.has(name)) await this.stop(name);
   }
 
@@ -34,7 +36,7 @@ export class Machines {
     return this.kubelets.destroy();
   }
 
-  private async start(name: string, { pool, release }: Machine) {
+  private async start(name: string, { pool, release }: Machine, staticPods: boolean) {
     const labels = {
       'kubernetes.io/hostname': name,
       'kubernetes.io/os': 'linux',
@@ -44,13 +46,17 @@ export class Machines {
     };
     await this.kube.create(NODES, { metadata: { name, labels } }).catch(ignoreAlreadyExists);
     await this.kubelets.run({ name, release: `v${componentOf(release, 'kubernetes')}`, programs: '' });
-    for (const pod of pool ? [] : STATIC_PODS) await this.runOnHost(`${pod}-${name}`, name);
+    for (const pod of staticPods && !pool ? STATIC_PODS : []) await this.runOnHost(`${pod}-${name}`, name);
     this.running.add(name);
   }
 
-  runOnHost(name: string, nodeName: string) {
+  /** Like a static pod, it belongs to its node. */
+  async runOnHost(name: string, nodeName: string) {
     const spec = { nodeName, hostNetwork: true, containers: containers() };
-    return this.kube.create(PODS, { metadata: { namespace: 'kube-system', name }, spec }).catch(ignoreAlreadyExists);
+    const { uid } = (await this.kube.get(NODES, { name: nodeName })).metadata;
+    const ownerReferences = [{ apiVersion: 'v1', kind: 'Node', name: nodeName, uid, controller: true }];
+    const metadata = { namespace: 'kube-system', name, ownerReferences };
+    return this.kube.create(PODS, { metadata, spec }).catch(ignoreAlreadyExists);
   }
 
   private async stop(name: string) {

@@ -26,7 +26,7 @@ export interface Behaviour {
   keepsFinalizer?: boolean;
   /** Writes the client certificate and no kubeconfig. */
   certificateOnly?: boolean;
-  /** Installs the release's apps too, which takes the workload cluster's controllers some time. */
+  /** Adds the release's apps and the system's pods, which takes the workload cluster's controllers some time. */
   apps?: boolean;
 }
 
@@ -114,7 +114,7 @@ export class Operator {
     await this.change(aws, { metadata: { finalizers: [FINALIZER] } });
     if (!controlPlane.spec.replicas) await this.change(controlPlane, { spec: { replicas: 3 } });
     await this.allocate(aws, pools, ofKind('NetworkPool')[0]);
-    await this.machines.converge(this.machinesOf(controlPlane.spec.replicas ?? 3, pools));
+    await this.machines.converge(this.machinesOf(controlPlane.spec.replicas ?? 3, pools), behaviour.apps);
     if (behaviour.apps && state.apps !== release) {
       await installApps(this.workload.kube, release);
       state.apps = release;
