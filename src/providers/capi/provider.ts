@@ -154,15 +154,15 @@ export class CapiProvider implements Provider {
   }
 
   async awaitRelease(step: Step, { release }: Target): Promise<Observed> {
-    return awaitVersion(await this.objects(step.signal), () => this.observer(step), step, versionOf(release));
+    return awaitVersion(await this.objects(step.signal), (round) => this.observer(round), step, versionOf(release));
   }
 
   async awaitMasters(step: Step): Promise<string[]> {
-    return awaitRole(await this.objects(step.signal), () => this.observer(step), step, 'master');
+    return awaitRole(await this.objects(step.signal), (round) => this.observer(round), step, 'master');
   }
 
   async awaitWorkers(step: Step): Promise<string[]> {
-    return awaitRole(await this.objects(step.signal), () => this.observer(step), step, 'worker');
+    return awaitRole(await this.objects(step.signal), (round) => this.observer(round), step, 'worker');
   }
 
   /** Deletes the Cluster alone. Deleting its parts, or removing a finalizer, can strand real machines. */

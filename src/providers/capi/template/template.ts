@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { InputError } from '../../../errors.js';
 import { MEBIBYTE, readText } from '../../../input/text.js';
 import { parseYamlDocuments, type YamlDocument } from '../../../input/yaml.js';
-import { type AnyObject, groupOf, isRecord, type KubeObject } from '../../../kube/types.js';
+import { type AnyObject, groupOf, isRecord } from '../../../kube/types.js';
 import { type Cluster, GROUP, isPool, refersTo } from '../objects.js';
 import { type Lookup, substitute } from './substitute.js';
 
@@ -95,7 +95,7 @@ function onlyCluster(entries: readonly Entry[], name: string, file: string): Clu
   );
   if (!first) throw new InputError(`holds no Cluster of ${GROUP}`, file);
   if (second) throw new InputError('is a second Cluster, and a run tests only one', second.where);
-  const cluster: Cluster = first.object as KubeObject;
+  const cluster: Cluster = first.object;
   if (cluster.metadata.name !== name) throw new InputError('the Cluster must be named ${CLUSTER_NAME}', first.where);
   if (!cluster.spec?.topology && !cluster.spec?.controlPlaneRef)
     throw new InputError('the Cluster has neither a topology nor a controlPlaneRef', first.where);
