@@ -54,6 +54,21 @@ describe("awscnfm's plans on the giantswarm provider, with stand-in operators", 
     expect((await run.done).status).to.equal(143);
     expect(await gs.objects()).to.deep.equal([]);
   });
+
+  it('has gc remove the cluster of a killed run, with its network pool', async () => {
+    await gs.operator.behave({ absent: true });
+    const options = {
+      program: 'awscnfm',
+      env: gs.env({ KUBECNFM_IMAGE_REGISTRY: registry['image-registry'] }),
+    } as const;
+    const run = gs.workspace.start(['plan', 'pl004'], options);
+    await run.logged(/executing action `verify cluster created`/);
+    run.child.kill('SIGKILL');
+    await run.done;
+    expect(await gs.objects()).to.have.length(7);
+    await gs.workspace.expectExit(0, ['gc'], options);
+    expect(await gs.objects()).to.deep.equal([]);
+  });
 });
 
 describe("awscnfm's plans on the local provider", () => {

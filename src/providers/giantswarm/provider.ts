@@ -8,7 +8,7 @@ import type { Kube } from '../../kube/client.js';
 import { untilGone } from '../../kube/leftovers.js';
 import type { Release } from '../../releases/release.js';
 import { CONTAINERS } from '../capability.js';
-import { APPS, type Apps, KIAM, NETWORK_POOLS, type NetworkPools } from '../platformCapabilities.js';
+import { APPS, type Apps, type AwsCall, KIAM, NETWORK_POOLS, type NetworkPools } from '../platformCapabilities.js';
 import type { Change, CreateRequest, FoundCluster, Intent, Provider, ProviderContext, Target } from '../provider.js';
 import { NETWORK_POLICY, VOLUMES } from '../workloadCapabilities.js';
 import { changeRelease, ConditionLag } from './change.js';
@@ -32,7 +32,7 @@ export class GiantSwarmProvider implements Provider {
     [CONTAINERS.name]: true,
     [VOLUMES.name]: true,
     [NETWORK_POLICY.name]: true,
-    [KIAM.name]: (step: Step) => this.ask(step, (management) => awsCall(management, this.context)),
+    [KIAM.name]: (step: Step): Promise<AwsCall> => this.ask(step, (management) => awsCall(management, this.context)),
     [APPS.name]: {
       shippedWith: async (release) => (await this.contentsOf(release)).apps,
       records: { resource: CHARTS, namespace: 'giantswarm' },
