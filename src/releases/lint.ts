@@ -10,7 +10,9 @@ function repeated(values: readonly string[]): string[] {
 /** What keeps the entries of an Elemental channel from each naming one build for good. */
 export function lintChannel(entries: readonly unknown[]): Remark[] {
   const releases = releasesFromVersions(entries);
-  const names = (entries as { metadata: { name: string } }[]).map(({ metadata }) => metadata.name);
+  const written = entries as { metadata: { name: string }; spec: { type?: string } }[];
+  const names = written.map(({ metadata }) => metadata.name);
+  const mistyped = written.filter(({ spec }) => !/^(container|iso)$/i.test(spec.type ?? 'container'));
   const images = releases.map(({ image = '' }) => image);
   const remarks = releases.flatMap(({ image = '', names: [name] = [] }): Remark[] => {
     const tag = tagOf(image);
@@ -24,6 +26,10 @@ export function lintChannel(entries: readonly unknown[]): Remark[] {
     ...(releases.length ? [] : [{ rule: 'empty-channel', message: 'the channel lists no image to upgrade to' }]),
     ...repeated(names).map((name) => ({ rule: 'duplicate-name', message: `several entries are named ${name}` })),
     ...repeated(images).map((image) => ({ rule: 'duplicate-tag', message: `several entries have the image ${image}` })),
+    ...mistyped.map(({ metadata, spec }) => ({
+      rule: 'bad-type',
+      message: `${metadata.name}: the type "${spec.type}" is neither container nor iso`,
+    })),
     ...remarks,
   ];
 }

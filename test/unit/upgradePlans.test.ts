@@ -137,7 +137,10 @@ describe('Plans of the system-upgrade-controller', () => {
       expect(() => read(text, 'other')).to.throw('plans.yaml:5: Plan p is in ns, but --suc-namespace is other');
       expect(() => read(text.replace('image', 'imag'))).to.throw('plans.yaml:7: image: is missing');
       expect(() => read(`${text}---\n${text}`)).to.throw('two Plans named p');
-      expect(() => read(text.replace('Plan', 'Other'))).to.throw('holds no Plan');
+      expect(() => read(text.replace('Plan', 'plan'))).to.throw(
+        'plans.yaml:2: plan of upgrade.cattle.io/v1 is no Plan',
+      );
+      expect(() => read('')).to.throw('holds no Plan');
     });
 
     it("include the controller's own examples", function () {
@@ -188,6 +191,7 @@ describe('linting an Elemental channel', () => {
     ['mutable-tag', entry('example.com/os:2.2')],
     ['mutable-tag', entry('example.com:5000/os', 'untagged')],
     ['no-build-number', entry('example.com/os:2.2.0')],
+    ['bad-type', { metadata: { name: 'typo' }, spec: { type: 'contianer' } }],
     ['duplicate-tag', entry(NEWEST, 'again')],
     ['duplicate-name', entry('example.com/os:2.3.0-1.1', 'iso')],
   ];

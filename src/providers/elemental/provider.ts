@@ -45,7 +45,7 @@ export class ElementalProvider implements Provider {
       sync: this.sync.bind(this),
       addEntry: this.addEntry.bind(this),
       verifyUntouched: this.verifyUntouched.bind(this),
-      entries: () => this.channel.entries(),
+      entries: (): Promise<unknown[]> => this.channel.entries(),
     },
   };
   private readonly management: NamedCluster;

@@ -4,7 +4,7 @@ import { parseWith, subdocument } from '../../input/schema.js';
 import { readText } from '../../input/text.js';
 import { parseYamlDocuments, type YamlDocument } from '../../input/yaml.js';
 import { isRecord, type KubeObject } from '../../kube/types.js';
-import { isPlan, type Plan } from './plan.js';
+import { isPlan, type Plan, PLANS } from './plan.js';
 
 /** Plans, and the objects that they need. */
 export interface PlanSet {
@@ -52,6 +52,10 @@ export function readPlanFile(path: string, namespace?: string): PlanSet {
     // This drops what a server adds, so that the output of `kubectl get` can be applied again.
     const object = { ...(document.value as object), ...parseWith(objectSchema, document), status: undefined };
     if (!isPlan(object)) {
+      if (/^upgrade\./i.test(object.apiVersion) || /^plan$/i.test(object.kind)) {
+        const message = `${object.kind} of ${object.apiVersion} is no Plan of ${PLANS.apiVersion}`;
+        throw new InputError(message, document.locate(['kind']));
+      }
       set.others.push(object);
       continue;
     }

@@ -29,7 +29,7 @@ export class SucProvider implements Provider {
   readonly cleanup = [DELETE_UPGRADE];
   readonly offers = {
     [CONTAINERS.name]: true,
-    [UPGRADE_CLEANUP.name]: (step: Step) => this.upgrades.remove(step),
+    [UPGRADE_CLEANUP.name]: (step: Step): Promise<Outcome> => this.upgrades.remove(step),
     [UPGRADE_GUARD.name]: {
       attempt: this.attempt.bind(this),
       verifyRefused: this.verifyRefused.bind(this),
