@@ -74,10 +74,16 @@ export class Member {
 
   private async probe(): Promise<void> {
     const path = this.isApiServer ? '/readyz' : '/healthz';
-    await this.client.text({ path, timeoutMs: PROBE_TIMEOUT_MS, once: true }).catch((error: unknown) => {
+    const request = { path, query: { verbose: 'true' }, timeoutMs: PROBE_TIMEOUT_MS, once: true };
+    const checks = await this.client.text(request).catch((error: unknown) => {
       const failing = statusOf(error)?.message.match(/(?<=\[-\])\S+/g);
       throw new Error(failing ? `${path} fails on ${failing.join(', ')}` : messageOf(error));
     });
+    // It is healthy before it has started its controllers, and exits if the API server goes away while it does that.
+    // Their own checks are added once all have started.
+    if (this.place.program === 'kube-controller-manager' && !/^\[\+\](?!ping|leaderElection)/m.test(checks)) {
+      throw new Error('it has not started its controllers yet');
+    }
   }
 
   private async askVersion(): Promise<Pick<MemberReport, 'version' | 'behavesAs'>> {
