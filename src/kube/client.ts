@@ -89,11 +89,17 @@ export class Kube {
     const { namespace, labelSelector, fieldSelector } = selection;
     let token: string | undefined;
     do {
-      const list = await this.json<{ items: T[] | null; metadata?: { continue?: string; resourceVersion?: string } }>({
+      const list = await this.json<{
+        kind?: string;
+        items?: T[] | null;
+        metadata?: { continue?: string; resourceVersion?: string };
+      }>({
         path: pathOf(type, { namespace }),
         query: { labelSelector, fieldSelector, limit: PAGE_SIZE, continue: token },
       });
-      if (list.items === undefined) throw new Transient(`the answer for ${type.plural} is not a list`);
+      // Some kinds leave `items` out of an empty list.
+      if (list.items === undefined && !list.kind?.endsWith('List'))
+        throw new Transient(`the answer for ${type.plural} is not a list`);
       const items = list.items ?? [];
       // Lists of built-in kinds leave these out of their items.
       for (const item of items) Object.assign(item, { apiVersion: type.apiVersion, kind: type.kind });
