@@ -9,6 +9,7 @@ import { isFinished, isTrue } from '../../../kube/status.js';
 import { Mirror } from '../../../kube/watch.js';
 import type { NodeDriver, NodeSpec } from './driver.js';
 import { nodeObject, nodeStatus, runningStatus } from './simulatedStatus.js';
+import { CLAIMS, provideVolume } from './simulatedVolumes.js';
 
 const HEARTBEAT_MS = 10 * SECOND;
 const RETRY_MS = 200;
@@ -67,6 +68,12 @@ export class SimulatedNodes implements NodeDriver {
           .catch(report)
           .then(() => sleep(pauseMs));
     };
+    const claims = new Mirror(
+      this.kube,
+      { resource: CLAIMS },
+      { onChange: (claim) => void (claim && provideVolume(this.kube, claim).catch(report)) },
+    );
+    void repeat(() => claims.run(signal), RETRY_MS);
     void repeat(() => pods.run(signal), RETRY_MS);
     void repeat(() => nodes.run(signal), RETRY_MS);
     void repeat(() => mapConcurrently(this.releases.keys(), (name) => this.renewLease(name)), HEARTBEAT_MS);
