@@ -1,6 +1,4 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { rmSync, writeFileSync } from 'node:fs';
 import type { Step } from '../executor/step.js';
 import type { Kube } from '../kube/client.js';
 import type { Provider } from '../providers/provider.js';
@@ -8,9 +6,12 @@ import type { Provider } from '../providers/provider.js';
 /** A run's ways into the cluster under test, made when first needed and shared by its steps. */
 export class ClusterAccess {
   client?: Kube;
-  private folder?: string;
+  private file?: string;
 
-  constructor(private readonly provider: Provider) {}
+  constructor(
+    private readonly provider: Provider,
+    private readonly privateFile: () => string,
+  ) {}
 
   async kube(step: Step): Promise<Kube> {
     this.client ??= await this.provider.connect(step);
@@ -20,13 +21,13 @@ export class ClusterAccess {
   // Not in the run's folder, which gets uploaded and shared.
   async kubeconfig(step: Step): Promise<string> {
     const text = await this.provider.kubeconfig(step);
-    const path = join((this.folder ??= mkdtempSync(join(tmpdir(), 'kubecnfm-'))), 'kubeconfig');
+    const path = (this.file ??= this.privateFile());
     writeFileSync(path, text, { mode: 0o600 });
     return path;
   }
 
   close(): void {
     this.client?.close();
-    if (this.folder) rmSync(this.folder, { recursive: true, force: true });
+    if (this.file) rmSync(this.file, { force: true });
   }
 }

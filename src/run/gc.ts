@@ -36,8 +36,8 @@ export async function listClusters({ settings: { values, given }, providers }: E
   }
   return clusters.map((cluster) => {
     const run = cluster.runId === undefined ? undefined : register.lookUp(cluster.runId);
-    if (run?.alive) return { ...cluster, state: 'in-use' };
-    return run && cluster.state === 'in-use'
+    if (register.isInUse(cluster.provider, cluster.id)) return { ...cluster, state: 'in-use' };
+    return run?.alive === false && cluster.state === 'in-use'
       ? { ...cluster, state: run.keep === 'never' ? 'abandoned' : 'kept' }
       : cluster;
   });
@@ -59,7 +59,7 @@ export async function collectGarbage(sources: Sources, options: GcOptions): Prom
       results.push({ ...cluster, outcome: message ? 'failed' : 'removed', message });
     }
   }
-  if (!options.dryRun) new RunRegister(values).forgetOld();
+  if (!options.dryRun) new RunRegister(values).tidy();
   return results;
 }
 

@@ -14,6 +14,7 @@ import { codeOf } from '../errors.js';
 import { HOUR } from '../input/duration.js';
 import { defaultStateDir } from '../paths.js';
 import type { Settings } from '../settings/table.js';
+import type { Session } from './session.js';
 
 interface Mark {
   pid: number;
@@ -22,8 +23,15 @@ interface Mark {
   /** Where the pid means something: machines and containers may share one folder. */
   scope: string;
   keep: Settings['keep'];
+  /** The provider and id of the cluster that it works on. */
+  cluster: string;
+  expiresAt: number;
   ended?: boolean;
 }
+
+type Entrant = Pick<Session, 'runId' | 'clusterId' | 'settings' | 'budget'>;
+
+const PRIVATE = '.kubeconfig';
 
 // By then a run's labels have expired, which says as much.
 const FORGET_AFTER_MS = 30 * 24 * HOUR;
@@ -37,8 +45,15 @@ export class RunRegister {
   }
 
   /** A read-only home must not stop a run. Its labels still say when it expires. */
-  enter(runId: string, keep: Mark['keep'], ended = false): void {
-    const mark: Mark = { pid: process.pid, startedAt: startOf(process.pid), scope: scope(), keep, ended };
+  enter({ runId, clusterId, settings: { values }, budget }: Entrant, ended = false): void {
+    const owner = { pid: process.pid, startedAt: startOf(process.pid), scope: scope() };
+    const mark: Mark = {
+      ...owner,
+      keep: values.keep,
+      cluster: `${values.provider}/${clusterId}`,
+      expiresAt: Date.now() + budget.milliseconds,
+      ended,
+    };
     try {
       mkdirSync(this.folder, { recursive: true, mode: 0o700 });
       writeFileSync(this.file(runId), JSON.stringify(mark));
@@ -52,22 +67,40 @@ export class RunRegister {
   }
 
   /** Nothing if this machine does not know the run. */
-  lookUp(runId: string): { alive: boolean; keep: Mark['keep'] } | undefined {
+  lookUp(runId: string): (Pick<Mark, 'keep' | 'cluster'> & { alive: boolean }) | undefined {
     try {
       const mark = JSON.parse(readFileSync(this.file(runId), 'utf8')) as Mark;
-      return mark.ended || mark.scope === scope()
-        ? { alive: !mark.ended && isAlive(mark), keep: mark.keep }
-        : undefined;
+      // The processes of another container cannot be seen from here.
+      const alive = !mark.ended && (mark.scope === scope() ? isAlive(mark) : Date.now() < mark.expiresAt);
+      return { alive, keep: mark.keep, cluster: mark.cluster };
     } catch {
       return undefined;
     }
   }
 
-  forgetOld(): void {
-    for (const name of existsSync(this.folder) ? readdirSync(this.folder) : []) {
+  /** Whether any live run works on this cluster, whichever run created it. */
+  isInUse(provider: string, clusterId: string): boolean {
+    const runs = this.files().flatMap((name) => this.lookUp(decodeURIComponent(name.replace(/\.json$/, ''))) ?? []);
+    return runs.some(({ alive, cluster }) => alive && cluster === `${provider}/${clusterId}`);
+  }
+
+  /** Where a run may keep a credential for a while. `tidy` removes it if the run is killed. */
+  privateFile(runId: string): string {
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    return join(this.folder, `${runId}${PRIVATE}`);
+  }
+
+  tidy(): void {
+    for (const name of this.files()) {
+      if (name.endsWith(PRIVATE) && !this.lookUp(name.slice(0, -PRIVATE.length))?.alive)
+        rmSync(join(this.folder, name), { force: true });
       const modified = statSync(join(this.folder, name), { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
       if (Date.now() - modified > FORGET_AFTER_MS) rmSync(join(this.folder, name), { force: true });
     }
+  }
+
+  private files(): string[] {
+    return existsSync(this.folder) ? readdirSync(this.folder) : [];
   }
 
   private file(runId: string): string {

@@ -53,7 +53,9 @@ class Runner {
     private readonly interrupt: AbortSignal,
   ) {
     this.folder = runFolder(session);
-    this.access = new ClusterAccess(session.provider);
+    this.access = new ClusterAccess(session.provider, () =>
+      new RunRegister(session.settings.values).privateFile(session.runId),
+    );
   }
 
   async run(): Promise<RunResult> {
@@ -65,7 +67,7 @@ class Runner {
     this.openJournal();
     const { runId, settings, facts } = this.session;
     const register = new RunRegister(settings.values);
-    register.enter(runId, settings.values.keep);
+    register.enter(this.session);
 
     let verdict = unprepared ?? this.unrecorded({ status: 'passed', message: '' });
     if (verdict.status === 'passed') verdict = await this.execute();
@@ -75,7 +77,7 @@ class Runner {
     verdict = this.unrecorded(await this.handOver(verdict));
 
     if (verdict.status === 'passed' || facts.get(DELETED)) register.remove(runId);
-    else register.enter(runId, settings.values.keep, true);
+    else register.enter(this.session, true);
 
     const { writeReports } = await writer;
     const ending = {
