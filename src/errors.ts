@@ -32,9 +32,17 @@ export class Failure extends Error {
   }
 }
 
-/** The system under test declined a change. The message holds its own words, which `expect.refused` is matched against. */
+/** The system under test declined a change. */
 export class Refusal extends Failure {
   override name = 'Refusal';
+
+  /** `words` are the system's own, without ours around them. Only they can satisfy `expect.refused`. */
+  constructor(
+    message: string,
+    readonly words = message,
+  ) {
+    super(message);
+  }
 }
 
 /** A fault that may pass, such as a restarting API server. The step is tried again until its deadline. */

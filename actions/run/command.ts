@@ -35,10 +35,9 @@ export default defineAction({
         onOutput,
       });
       const lastLines = tail.join('\n');
-      if (problem)
-        throw new (expectsRefusal ? Refusal : Failure)(
-          `${shellCommand(command)} ${problem}${lastLines && `:\n${lastLines}`}`,
-        );
+      if (!problem) return;
+      const message = `${shellCommand(command)} ${problem}${lastLines && `:\n${lastLines}`}`;
+      throw expectsRefusal ? new Refusal(message, lastLines) : new Failure(message);
     };
     await (exists ? adoptingChanges(context, run) : run());
   },

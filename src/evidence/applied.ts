@@ -16,6 +16,9 @@ export interface Applied {
 
 export const APPLIED = defineFact<Applied[]>('evidence.applied', []);
 
+/** When the plan itself deleted each of these objects, by key. */
+export const DELETED_OBJECTS = defineFact<Record<string, string>>('evidence.deleted', {});
+
 export function appliedByKey(facts: Facts): Map<string, Applied> {
   return new Map(facts.get(APPLIED).map((applied) => [keyOf(applied.ref), applied]));
 }

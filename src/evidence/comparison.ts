@@ -10,7 +10,7 @@ import { SERVICES } from '../kube/resources.js';
 import { keyOf } from '../kube/types.js';
 import type { ActionContext } from '../plan/action.js';
 import { DATASTORE_RESTORE, offerOf, SERVICE_TRAFFIC } from '../providers/capability.js';
-import { appliedByKey } from './applied.js';
+import { appliedByKey, DELETED_OBJECTS } from './applied.js';
 import { CANARY } from './canary.js';
 import { type CheckResult, type Evidence, NOT_WATCHED } from './checks/check.js';
 import { findComebacks, type Missing } from './checks/comebacks.js';
@@ -19,7 +19,7 @@ import type { Loss } from './checks/objects.js';
 import { isStored } from './checks/writes.js';
 import type { Watched } from './monitors/monitors.js';
 import { readWrites, type Write } from './monitors/writer.js';
-import { live, readState, type Recording, RECORDINGS, settleCluster } from './recording.js';
+import { fingerprinterOf, live, readState, type Recording, RECORDINGS, settleCluster } from './recording.js';
 import { State } from './state/state.js';
 
 const MISSING = defineFact<Missing[]>('evidence.missing', []);
@@ -83,11 +83,14 @@ async function gather(context: ActionContext, recording: Recording): Promise<Evi
   const stopping = monitors && stopped.get(monitors);
   const watched = stopping && (await abortable(stopping, context.signal));
   const applied = appliedByKey(facts);
+  const fingerprinter = fingerprinterOf(context);
   return {
     before,
     after,
     applied,
     lostEarlier: new Set(facts.get(MISSING).flatMap(({ ref, path }) => (path ? [] : keyOf(ref)))),
+    deleted: facts.get(DELETED_OBJECTS),
+    concealsSame: (was, is) => fingerprinter.same(was, is),
     watched,
     earlierWrites: facts.get(WRITES),
     storedWrites: await readWrites(await context.kube()),

@@ -81,11 +81,15 @@ export async function settleCluster(context: ActionContext, before?: State): Pro
   return settle(kube, context, { namespaces, before: before?.summary.pods, patienceMs });
 }
 
+export function fingerprinterOf({ settings, run }: ActionContext): Fingerprinter {
+  return new Fingerprinter(settings.stateDir, run.journal.redactor);
+}
+
 export async function readState(context: ActionContext, options: Partial<CaptureOptions> = {}): Promise<State> {
   const applied = context.run.facts.get(APPLIED).map(({ ref }) => ref);
   return captureState(await context.kube(), context, {
     applied,
-    fingerprinter: new Fingerprinter(context.settings.stateDir),
+    fingerprinter: fingerprinterOf(context),
     ...options,
   });
 }

@@ -2,11 +2,17 @@ import type { Step } from '../executor/step.js';
 import { withDeadline } from '../executor/time.js';
 import type { Kube } from '../kube/client.js';
 import { awaitControllers } from '../kube/controllers.js';
-import { type Pod, PODS } from '../kube/resources.js';
+import { type Pod, PODS, REPLICA_SETS, STATEFUL_SETS } from '../kube/resources.js';
 import { conditionOf, isReady, podName } from '../kube/status.js';
-import { until } from '../kube/until.js';
+import { type Seen, until } from '../kube/until.js';
 import { CANARY } from './canary.js';
-import { isLongLived, type PodSummary, readyCounts, summarizePod } from './state/pods.js';
+import { groupName, isLongLived, type PodSummary, readyCounts, summarizePod } from './state/pods.js';
+
+const QUERIES = {
+  pods: { resource: PODS },
+  replicaSets: { resource: REPLICA_SETS },
+  statefulSets: { resource: STATEFUL_SETS },
+};
 
 export interface SettleOptions {
   /** Only pods in these namespaces are waited for. */
@@ -41,8 +47,7 @@ export async function settle(
     const quiet = await withDeadline(
       Math.max(giveUpAt - Date.now(), 0),
       () => outOfPatience,
-      (signal) =>
-        until(kube, { signal, waiting }, { pods: { resource: PODS } }, ({ pods }) => problems(relevant(pods), options)),
+      (signal) => until(kube, { signal, waiting }, QUERIES, (seen) => problems(relevant(seen.pods), seen, options)),
       step.signal,
     ).catch((error: unknown) => {
       if (error !== outOfPatience) throw error;
@@ -50,23 +55,41 @@ export async function settle(
     await awaitControllers(kube, step, CANARY.namespace);
     if (!quiet) return unsettled;
     const pods = await kube.list(PODS);
-    if (roster(pods) === roster(quiet.pods) && problems(relevant(pods), options).length === 0) return undefined;
+    if (roster(pods) === roster(quiet.pods) && problems(relevant(pods), quiet, options).length === 0) return undefined;
   }
 }
 
-function problems(pods: Pod[], { before = [], namespaces }: SettleOptions): string[] {
-  const unreadyBefore = new Set(before.filter(({ ready }) => !ready).map(({ uid }) => uid));
+/** How many pods each workload asks for now, for those that say so. */
+function wantedPods({ replicaSets, statefulSets }: Seen<typeof QUERIES>): Map<string, number> {
+  const wanted = new Map<string, number>();
+  for (const { kind, metadata, spec } of [...replicaSets, ...statefulSets]) {
+    const group = groupName(metadata.namespace, { kind, name: metadata.name }, metadata.labels);
+    wanted.set(group, (wanted.get(group) ?? 0) + (spec?.replicas ?? 1));
+  }
+  return wanted;
+}
+
+function problems(pods: Pod[], owners: Seen<typeof QUERIES>, { before = [], namespaces }: SettleOptions): string[] {
+  const unreadyBefore = new Set(before.filter(({ ready }) => !ready).map(({ uid, group }) => group ?? uid));
   const moving = pods.flatMap((pod) => {
-    if (unreadyBefore.has(pod.metadata.uid ?? '') || isReady(pod)) return [];
+    if (isReady(pod) || unreadyBefore.has(summarizePod(pod).group ?? pod.metadata.uid ?? '')) return [];
     // Once its grace period is cut to nothing, only a finalizer holds it.
     if (pod.metadata.deletionTimestamp)
       return pod.metadata.deletionGracePeriodSeconds === 0 ? [] : `pod ${podName(pod)} is terminating`;
     return isStuck(pod) ? [] : `pod ${podName(pod)} is not ready`;
   });
-  const now = readyCounts(pods.map(summarizePod));
+  const summaries = pods.map(summarizePod);
+  const [now, wanted, present] = [
+    readyCounts(summaries),
+    wantedPods(owners),
+    new Set(summaries.map(({ group }) => group)),
+  ];
   const short = [...readyCounts(before.filter(({ namespace }) => namespaces.has(namespace)))].flatMap(
-    ([group, count]) =>
-      (now.get(group) ?? 0) < count ? `${group} has ${now.get(group) ?? 0} ready pods, and had ${count}` : [],
+    ([group, count]) => {
+      // One that was scaled down, or is gone, is not waited for. The checks say whether that is a loss.
+      const due = Math.min(count, wanted.get(group) ?? (present.has(group) ? count : 0));
+      return (now.get(group) ?? 0) < due ? `${group} has ${now.get(group) ?? 0} ready pods, and had ${count}` : [];
+    },
   );
   return [...moving, ...short];
 }

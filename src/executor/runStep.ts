@@ -90,7 +90,7 @@ function judgeError(step: ExecutableStep, recorder: StepRecorder, error: unknown
     return { status: 'failed', message: `timed out after ${formatDuration(step.timeoutMs)}${detail}`, halts: true };
   }
   if (error instanceof Refusal && step.expectRefusal) {
-    if (step.expectRefusal.test(error.message)) {
+    if (step.expectRefusal.test(error.words)) {
       return {
         status: 'passed',
         message: `refused as expected: ${error.message}`,

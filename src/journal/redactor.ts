@@ -47,6 +47,12 @@ export class Redactor {
     return CREDENTIALS.reduce((blanked, pattern) => blanked.replace(pattern, REDACTED), result + text.slice(copied));
   }
 
+  /** Whether the text has something in it that would be blanked. */
+  reveals(text: string): boolean {
+    if (text.length < SHORTEST_SECRET) return false;
+    return this.secrets.size === 0 ? holdsCredential(text) : this.text(text) !== text;
+  }
+
   value<T>(value: T): T {
     const replacer = (key: string, item: unknown): unknown =>
       typeof item === 'string' && !STRUCTURAL_KEYS.has(key) ? this.text(item) : item;

@@ -37,19 +37,29 @@ export function completePlan(plan: Plan, settings: ResolvedSettings): Plan {
     );
   };
 
-  let steps = plan.steps;
-  if (!has(COMPARE)) {
-    const watchOnly = asked.find((name) => name === 'soak' || name === 'maxOutage');
-    if (watchOnly && !steps.some(isChange)) refuse(watchOnly, 'update or rollback');
-    steps = watchChanges(steps, (action) => added(action, firstAsked));
+  const watchOnly = asked.find((name) => name === 'soak' || name === 'maxOutage');
+  if (watchOnly && !has(COMPARE) && !plan.steps.some(isChange)) refuse(watchOnly, 'update or rollback');
+  let steps = watchChanges(plan.steps, new Set(unwatchedChanges(plan.steps)), (action) => added(action, firstAsked));
+  // With nothing applied before the first change, its comparison would have nothing to go by.
+  if (
+    !has(COMPARE) &&
+    !asked.includes('manifests') &&
+    !has('create canary') &&
+    !has('apply manifests') &&
+    steps.some(isChange)
+  ) {
     const first = steps.findIndex((entry) => isChange(entry) || isAction(entry, new RegExp(RECORD)));
-    // With nothing applied before the first change, its comparison would have nothing to go by.
-    const appliesNothing = !asked.includes('manifests') && !has('create canary') && !has('apply manifests');
-    if (appliesNothing && first >= 0) steps = steps.toSpliced(first, 0, added('create canary', firstAsked));
+    steps = steps.toSpliced(first, 0, added('create canary', firstAsked));
   }
   const insertBefore = (index: number, step: PlanStep): void => {
-    const at = isAction(steps[index - 1], new RegExp(RECORD)) ? index - 1 : index;
-    steps = steps.toSpliced(at, 0, step);
+    const last = (action: string): number =>
+      steps.slice(0, index).findLastIndex((entry) => isAction(entry, new RegExp(action)));
+    const recordedAt = last(RECORD) > last(COMPARE) ? last(RECORD) : index;
+    // The objects must be in the recording. One that spans an earlier change too is closed, and a new one begun.
+    const spansMore = steps.slice(recordedAt, index).some(isChange);
+    steps = spansMore
+      ? steps.toSpliced(index, 0, added(COMPARE, firstAsked), step, added(RECORD, firstAsked))
+      : steps.toSpliced(recordedAt, 0, step);
   };
   if (asked.includes('manifests') && !has('apply user manifests')) {
     if (!steps.some(isChange)) refuse('manifests', 'update and no step `apply user manifests`');
@@ -63,7 +73,23 @@ export function completePlan(plan: Plan, settings: ResolvedSettings): Plan {
   return { ...plan, steps };
 }
 
-function watchChanges<E extends Entry>(entries: readonly E[], added: (action: string) => PlanStep): (E | PlanStep)[] {
+/** The updates and rollbacks that do not lie between a recording and its comparison. */
+export function unwatchedChanges(entries: readonly Entry[]): PlanStep[] {
+  const steps = entries.flatMap((entry) => ('each' in entry ? entry.steps : entry));
+  const nextMarker = (index: number): string | undefined =>
+    steps.slice(index).find(({ action }) => action === RECORD || action === COMPARE)?.action;
+  const lastMarker = (index: number): string | undefined =>
+    steps.slice(0, index).findLast(({ action }) => action === RECORD || action === COMPARE)?.action;
+  return steps.filter(
+    (step, index) => isChange(step) && !(lastMarker(index) === RECORD && nextMarker(index) === COMPARE),
+  );
+}
+
+function watchChanges<E extends Entry>(
+  entries: readonly E[],
+  unwatched: ReadonlySet<Entry>,
+  added: (action: string) => PlanStep,
+): (E | PlanStep)[] {
   const result: (E | PlanStep)[] = [];
   let open = false;
   for (const entry of entries) {
@@ -72,10 +98,10 @@ function watchChanges<E extends Entry>(entries: readonly E[], added: (action: st
       open = false;
     }
     if ('each' in entry) {
-      result.push({ ...entry, steps: watchChanges(entry.steps, added) });
+      result.push({ ...entry, steps: watchChanges(entry.steps, unwatched, added) });
       continue;
     }
-    if (isChange(entry)) {
+    if (unwatched.has(entry)) {
       result.push(added(RECORD));
       open = true;
     }

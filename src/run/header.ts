@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { type RunHeader, SCHEMA_VERSION } from '../journal/events.js';
 import { holdsCredential } from '../journal/redactor.js';
 import { packageVersion } from '../paths.js';
+import { unwatchedChanges } from '../plan/completion.js';
 import { appliesTo } from '../plan/support.js';
 import type { Release } from '../releases/release.js';
 import { SETTING_NAMES, SETTINGS, variableOf } from '../settings/table.js';
@@ -19,8 +20,7 @@ export function runHeader(session: Session, checked: Preflight): RunHeader {
   const create = created ?? changes[0]?.from ?? resolved.create;
   const update = changes.findLast(({ kind }) => kind === 'update')?.to ?? resolved.update;
   const involved = [create, update, ...changes.map(({ to }) => to)];
-  const uncompared =
-    changes.length > 0 && !plan.standalone && !checked.intent.actions.includes('verify cluster intact');
+  const uncompared = plan.standalone ? [] : unwatchedChanges(plan.steps).map(({ action }) => `\`${action}\``);
   const ofExistingCluster = !created && session.settings.values.tenantCluster ? ['-c', clusterId] : [];
   return {
     schemaVersion: SCHEMA_VERSION,
@@ -36,8 +36,8 @@ export function runHeader(session: Session, checked: Preflight): RunHeader {
     ),
     notes: [
       ...(provider.notes ?? []),
-      ...(uncompared
-        ? ['This plan has no `verify cluster intact` step, so it does not look for what a change loses.']
+      ...(uncompared.length
+        ? [`No \`verify cluster intact\` looks for what is lost in ${uncompared.join(' and ')}.`]
         : []),
     ],
     steps: checked.steps.map(({ id, action, phase, timeoutMs }) => ({ id, action, phase, timeoutMs })),
@@ -45,7 +45,7 @@ export function runHeader(session: Session, checked: Preflight): RunHeader {
       env: reproVariables(session, checked),
       command: [
         session.program,
-        ...plan.invocation,
+        ...plan.invocation.map((word) => (plan.standalone ? session.journal.redactor.text(word) : word)),
         ...ofExistingCluster,
         '--env-file',
         join(runFolder(session), 'repro.env'),
@@ -55,7 +55,7 @@ export function runHeader(session: Session, checked: Preflight): RunHeader {
 }
 
 function reproVariables(
-  { settings, definition, variables }: Session,
+  { settings, definition, variables, journal }: Session,
   { itinerary, digest }: Preflight,
 ): Record<string, string> {
   // A bare image has a tag for its version, and only the name that the user gave finds it again.
@@ -70,7 +70,7 @@ function reproVariables(
   const ofSettings = SETTING_NAMES.filter(
     (name) => name !== 'tenantCluster' && !SETTINGS[name].secret && appliesTo(definition, name),
   ).map((name) => [variableOf(name), resolved[name] ?? settings.given[name]?.value ?? SETTINGS[name].default] as const);
-  const ofPlan = [...variables.used].filter(([name]) => !looksSecret(name));
+  const ofPlan = [...variables.used].filter(([name, value]) => !looksSecret(name) && !journal.redactor.reveals(value));
   // A value with a credential inside it, such as a URL with a password, is left for the user to set again.
   const shareable = (entry: readonly [string, string | undefined]): entry is [string, string] =>
     entry[1] !== undefined && !holdsCredential(entry[1]);

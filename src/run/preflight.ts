@@ -6,6 +6,8 @@ import { loadAcceptFile, writtenSteps } from '../plan/load.js';
 import { createsCluster, type ResolvedPlan, resolvePlan } from '../plan/resolve.js';
 import { refuseUnhonoured } from '../plan/support.js';
 import type { Intent } from '../providers/provider.js';
+import { isChanged } from '../settings/resolve.js';
+import { SETTINGS } from '../settings/table.js';
 import type { Session } from './session.js';
 
 export interface Preflight extends ResolvedPlan {
@@ -38,7 +40,32 @@ export async function preflight(session: Session): Promise<Preflight> {
   if (changed && session.resumption)
     throw new InputError('cannot be resumed: its plan or manifests have changed since', session.resumption.folder);
   const repeatWarning = changed ? ['the plan or its manifests have changed since the run that is being repeated'] : [];
-  return { ...resolved, warnings: [...variables.strangers(), ...repeatWarning, ...resolved.warnings], intent, accept };
+  return {
+    ...resolved,
+    warnings: [
+      ...variables.strangers(),
+      ...repeatWarning,
+      ...idleSettings(session, intent, actions),
+      ...resolved.warnings,
+    ],
+    intent,
+    accept,
+  };
+}
+
+// Only warnings: a nightly job may well set these once for all of its plans.
+function idleSettings({ plan, settings }: Session, { changes }: Intent, actions: readonly string[]): string[] {
+  const used = {
+    stopAfter: changes.some(({ stopAfter }) => stopAfter),
+    rollback: changes.some(({ kind }) => kind === 'rollback'),
+    updateRelease: actions.some(
+      (action) => !/^(create|delete|verify) /.test(action) || action === 'verify cluster updated',
+    ),
+  };
+  const idle = (Object.keys(used) as (keyof typeof used)[]).filter(
+    (name) => !plan.standalone && !used[name] && isChanged(settings, name),
+  );
+  return idle.map((name) => `no step of ${plan.name} tests --${SETTINGS[name].flag}`);
 }
 
 export function resolveSession(session: Session): Promise<ResolvedPlan> {

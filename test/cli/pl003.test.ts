@@ -89,13 +89,16 @@ describe('pl003 from v1.33.4 to v1.34.0, with objects that 1.33 cannot hold', ()
       metadata: { name: 'survivor' },
       data: { a: 'b' },
     });
-    const manifests = ['--manifests', workspace.file('old.yaml', secret), '--upgraded-manifests', 'new'];
+    workspace.file('old/secret.yaml', secret);
+    workspace.file('old/database.yaml', readFileSync(caseFile('database'), 'utf8').replace('PASSWORD', password));
+    const manifests = ['--manifests', 'old', '--upgraded-manifests', 'new'];
     run = await workspace.expectExit(1, ['plan', 'pl003', '--update-release', 'v1.34.0', ...manifests]);
   });
 
-  it('finds the rolled StatefulSet, the lost object and the frozen one, and nothing else', () => {
+  it('finds the rolled StatefulSets, the lost object and the frozen one, and nothing else', () => {
     expect(foundAs(run.report, 'error')).to.deep.equal([
       'workload-rolled StatefulSet/canary',
+      'workload-rolled StatefulSet/database',
       'object-lost DeviceClass/gpu',
       'object-frozen Service/near',
       'api-removed DeviceClass/gpu resource.k8s.io/v1',

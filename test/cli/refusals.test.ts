@@ -149,6 +149,16 @@ describe('before anything is created', () => {
     ]);
   });
 
+  it('a rollback that a plan leaves unwatched is watched when a setting needs it', async () => {
+    const manifests = workspace.file('m.yaml', { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'a' } });
+    const written = ['record cluster state', 'update cluster minor', 'verify cluster intact', 'rollback cluster'];
+    const args = plan(...written.map((action) => `  - action: ${action}`));
+    expect((await resolved(args)).notes.join()).to.include('lost in `rollback cluster`');
+    const { steps } = await resolved([...args, '--upgraded-manifests', manifests]);
+    const added = ['apply upgraded manifests', 'record cluster state', 'rollback cluster', 'verify cluster intact'];
+    expect(steps.slice(4, -2).map(({ action }: any) => action)).to.deep.equal(added);
+  });
+
   it('validate passes every built-in plan, and reports each bad file', async () => {
     await workspace.expectExit(0, [
       'validate',

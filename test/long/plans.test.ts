@@ -1,6 +1,8 @@
+import { join } from 'node:path';
 import { expect } from 'chai';
 import { findingsOf, stepOf, Workspace } from '../support/cli.js';
 import { between, caseFile, foundAs } from '../support/evidence.js';
+import { root } from '../support/scratch.js';
 
 const [OLD, NEW] = ['v1.33.4', 'v1.34.3'];
 
@@ -14,6 +16,14 @@ describe('the built-in plans and ways back', () => {
     const report = await run(1, 'pl002', '--max-outage', '100ms');
     expect(report.releases).to.deep.equal({ create: 'v1.34.0', update: NEW });
     expect(foundAs(report, 'error')).to.deep.equal(['outage', 'outage']);
+  });
+
+  it("the manual's examples pass", async () => {
+    const report = await run(0, 'pl003', '--manifests', join(root, 'examples', 'shop.yaml'));
+    expect(foundAs(report, 'warning')).to.deep.equal(['outage', 'outage']);
+    expect(stepOf(await run(0, join(root, 'examples', 'shop-plan.yaml')), 'verify objects match').status).to.equal(
+      'passed',
+    );
   });
 
   it('pl006 grows the control plane to three', async () => {

@@ -132,6 +132,15 @@ describe('the checks', () => {
       }
     });
 
+    it("excuse the plan's own deletion, and the absence but not the fields of what expires", () => {
+      expect(judge(same, [], { deleted: { [KEY]: '3' } }).found).to.deep.equal([]);
+      const job = [widget({ ttlSecondsAfterFinished: 1, size: 1 })];
+      expect([judge(job, []).found, judge(job, [widget({ ttlSecondsAfterFinished: 1 })]).found]).to.deep.equal([
+        [],
+        ['error field-lost spec.size'],
+      ]);
+    });
+
     it('give no verdict when nothing was applied', () => expect(judge([], []).unknown).to.include('objects-kept'));
 
     it('fail on one that can no longer be updated', () => {
@@ -212,6 +221,24 @@ describe('the checks', () => {
         judge([widget({ template: {} }), before[1]], [widget({ template: { a: 1 } }, { generation: 2 }), rolled[1]])
           .found,
       ).to.deep.equal([]);
+    });
+
+    it('still see a roll when the workload was scaled meanwhile', () => {
+      const scaled = widget({ template: { metadata: {} } }, { generation: 2 });
+      expect(
+        judge([widget({ template: { metadata: { creationTimestamp: null } } }), before[1]], [scaled, rolled[1]]).found,
+      ).to.deep.equal(['error workload-rolled']);
+    });
+
+    it('say so when a workload never ran', () => {
+      const idle = [
+        widget({ selector: {}, template: { spec: { restartPolicy: 'Always' } } }),
+        pod('a', 'r1', { conditions: [] }),
+      ];
+      expect(judge(idle, idle)).to.deep.include({
+        found: ['warning workload-untested'],
+        unknown: ['workloads-undisturbed', 'workloads-ready'],
+      });
     });
 
     it('give no verdict on a roll that nobody watched', () => {

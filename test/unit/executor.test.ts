@@ -143,7 +143,7 @@ describe('the executor', () => {
   it('passes an expected refusal only when it comes, in matching words', async () => {
     const outcomes = [
       new Refusal('cannot be decreased'),
-      new Refusal('quota'),
+      new Refusal('decreased.yaml: quota', 'quota'),
       new Failure('cannot be decreased'),
       undefined,
     ];

@@ -11,6 +11,10 @@ export interface Evidence {
   applied: ReadonlyMap<string, Applied>;
   /** Keys of applied objects whose loss an earlier comparison has reported. */
   lostEarlier: ReadonlySet<string>;
+  /** When the plan itself deleted objects, by key. */
+  deleted?: Record<string, string>;
+  /** Whether a difference is only that one side was known to be secret when it was recorded, and the other was not. */
+  concealsSame?: (before: unknown, after: unknown) => boolean;
   /** Missing if the monitors did not run throughout: after `resume`, or between single actions. */
   watched?: Watched;
   /** Acknowledged during earlier changes, and found then. */

@@ -61,19 +61,26 @@ function lossesAcrossRestore(evidence: Evidence): Loss[] {
   ];
 }
 
-function compareStates({ after, applied, lostEarlier }: Evidence, before: State, { laterObjects = true } = {}): Loss[] {
+function compareStates(
+  { after, applied, lostEarlier, deleted = {}, concealsSame }: Evidence,
+  before: State,
+  { laterObjects = true } = {},
+): Loss[] {
   const losses: Loss[] = [];
   for (const [key, entry] of before.entries()) {
     if (entry.origin === 'system' || entry.leaving || before.isIdenticalIn(after, key) || !wasRead(after, entry.ref))
       continue;
     const now = after.get(key);
+    if ((deleted[key] ?? '') > before.summary.takenAt || (entry.expires && (!now || now.leaving))) continue;
     const severity = entry.origin === 'user' ? 'error' : 'warning';
     // An object that the plan has applied again since is meant to differ, unless a restore has undone that.
     const reapplied = laterObjects && (applied.get(key)?.appliedAt ?? '') > before.summary.takenAt;
     if (!now || now.uid !== entry.uid || now.leaving) losses.push(objectLoss(entry.ref, severity, after, now));
     else if (now.ref.apiVersion === entry.ref.apiVersion && !reapplied) {
       const sameKey = before.summary.keyId === after.summary.keyId;
-      const found = differences(entry.content, now.content).filter((found) => sameKey || !isFingerprint(found.after));
+      const found = differences(entry.content, now.content).filter(
+        (found) => (sameKey || !isFingerprint(found.after)) && !concealsSame?.(found.before, found.after),
+      );
       losses.push(...found.flatMap((difference) => fieldLoss(entry, now, difference, applied.get(key))));
     }
   }
@@ -102,7 +109,8 @@ function objectLoss(ref: ObjectRef, severity: Severity, after: State, now?: Entr
     : now.leaving
       ? 'is being deleted'
       : 'was deleted, and another of the same name was created';
-  return { kind: 'object-lost', severity, object: ref, message: `${describeObject(ref)} ${fate}` };
+  const hint = kindOf(ref) === '/Pod' ? '; a pod without a controller does not outlive a drain' : '';
+  return { kind: 'object-lost', severity, object: ref, message: `${describeObject(ref)} ${fate}${hint}` };
 }
 
 function fieldLoss(

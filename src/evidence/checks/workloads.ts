@@ -1,9 +1,8 @@
-import { isDeepStrictEqual } from 'node:util';
 import { counted, summarize } from '../../input/quote.js';
 import { describeObject, type NewFinding, type Severity } from '../../journal/events.js';
 import { keyOf } from '../../kube/types.js';
 import type { Entry } from '../state/entry.js';
-import { valueAt } from '../state/fields.js';
+import { differences, valueAt } from '../state/fields.js';
 import type { PodSummary } from '../state/pods.js';
 import type { State } from '../state/state.js';
 import { type CheckResult, type Evidence, NOT_WATCHED } from './check.js';
@@ -21,13 +20,14 @@ interface Workload {
 export function checkWorkloads(evidence: Evidence): CheckResult[] {
   const { watched, hasCanary, unsettled, after } = evidence;
   const workloads = workloadsOf(evidence);
-  if (workloads.length === 0 && !hasCanary) return [];
+  const untested = untestedWorkloads(evidence);
+  if (workloads.length === 0 && untested.length === 0 && !hasCanary) return [];
   const drained = new Set(watched?.pods.drained);
   const suspects = workloads.flatMap((workload) => rolled(workload, drained, after));
   const blind = watched ? watched.broken : NOT_WATCHED;
   const own = workloads.filter(({ severity }) => severity === 'error');
   const sawNothing =
-    hasCanary && !own.some(({ before }) => before.some(({ ready }) => ready))
+    (hasCanary || untested.length > 0) && !own.some(({ before }) => before.some(({ ready }) => ready))
       ? 'no applied workload had a ready pod before the change'
       : undefined;
   const summary = counted(workloads.length, 'workload');
@@ -41,7 +41,7 @@ export function checkWorkloads(evidence: Evidence): CheckResult[] {
       : { name: 'workloads-undisturbed', findings: [...suspects, ...restarts(evidence)], summary, unknown: sawNothing },
     {
       name: 'workloads-ready',
-      findings: unready,
+      findings: [...unready, ...untested],
       summary,
       unknown: sawNothing ?? (unready.length ? undefined : unsettled),
     },
@@ -59,7 +59,8 @@ function workloadsOf({ before: recorded, after, restore, watched }: Evidence): W
     const now = entry && after.get(keyOf(entry.ref));
     if (!entry || !now || now.uid !== entry.uid) return [];
     const template = ({ content }: Entry): unknown => valueAt(content, ['spec', 'template']);
-    if (now.generation !== entry.generation && !(entry.content && isDeepStrictEqual(template(entry), template(now))))
+    // Scaling changes the generation too. What the template has lost is for the check of fields to say.
+    if (now.generation !== entry.generation && (!entry.content || differences(template(now), template(entry)).length))
       return [];
     const current = afterPods.get(group) ?? [];
     const severity = owners.some(({ origin }) => origin === 'user') ? 'error' : 'warning';
@@ -71,6 +72,25 @@ function workloadsOf({ before: recorded, after, restore, watched }: Evidence): W
       after: current,
       sinceBefore: [...current, ...(seenPods.get(group) ?? [])],
     };
+  });
+}
+
+/** Applied workloads that want pods and had none ready, so that no change could be seen to disturb them. */
+function untestedWorkloads({ before }: Evidence): NewFinding[] {
+  const running = new Set(
+    before.summary.pods.filter(({ ready }) => ready).flatMap((pod) => lineage(before, pod).map(({ uid }) => uid)),
+  );
+  return Object.keys(before.summary.updatable).flatMap((key): NewFinding[] => {
+    const entry = before.get(key);
+    const { template, selector, replicas } = (valueAt(entry?.content, ['spec']) ?? {}) as {
+      template?: unknown;
+      selector?: unknown;
+      replicas?: number;
+    };
+    const longLived = valueAt(template, ['spec', 'restartPolicy']) === 'Always';
+    if (!entry || !selector || !longLived || replicas === 0 || running.has(entry.uid)) return [];
+    const message = `${describeObject(entry.ref)} had no ready pod before the change, so what the change does to its pods is not tested`;
+    return [{ kind: 'workload-untested', severity: 'warning', object: entry.ref, message }];
   });
 }
 

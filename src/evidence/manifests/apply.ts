@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Failure, Refusal, Transient } from '../../errors.js';
 import { poll } from '../../executor/poll.js';
 import { describeObject, type NewFinding, type ObjectRef } from '../../journal/events.js';
@@ -12,7 +13,7 @@ import { CREATED_BY } from '../../plan/history.js';
 import { type Applied, appliedByKey, rememberApplied } from '../applied.js';
 import { kindOf } from '../state/capture.js';
 import { declaredFields } from '../state/entry.js';
-import type { FieldSet } from '../state/fields.js';
+import { differences, type FieldSet } from '../state/fields.js';
 import { droppedFields } from './dropped.js';
 import type { Manifest } from './load.js';
 
@@ -85,11 +86,21 @@ class Applier {
       facts,
       await mapConcurrently(placed, (item) => this.claim(item, earlier.get(keyOf(refOf(item.object))))),
     );
+    const errors = new Map<Placed, unknown>();
     const results = await mapConcurrently(placed, (item) =>
-      this.write(item, earlier.get(keyOf(refOf(item.object)))?.declared).catch((error: unknown) =>
-        explain(error, item),
-      ),
+      this.write(item, earlier.get(keyOf(refOf(item.object)))?.declared).catch((error: unknown) => {
+        errors.set(item, error);
+        return [];
+      }),
     );
+    // What the server has refused was never there to be lost.
+    const refused = [...errors].flatMap(([{ object }, error]) => (error instanceof Refusal ? refOf(object) : []));
+    rememberApplied(
+      facts,
+      refused.flatMap((ref) => earlier.get(keyOf(ref)) ?? []),
+      refused,
+    );
+    for (const [item, error] of errors) explain(error, item);
     return results.flat();
   }
 
@@ -132,8 +143,20 @@ class Applier {
     const stored =
       (await this.createAtOnce(object, resource, declaredBefore)) ??
       (await this.kube.create(resource, object, options).catch(ignoreAlreadyExists)) ??
+      (await this.alreadyAs(object, resource, declaredBefore)) ??
       (await this.kube.patch(resource, object.metadata, withRemovals(object, declaredBefore) as object, options));
     return droppedFields(object, stored, warnings);
+  }
+
+  // A patch replaces whole lists, which a Pod or a Job refuses even when the manifest is the same as before.
+  private async alreadyAs(
+    object: AnyObject,
+    resource: Resource,
+    declaredBefore: FieldSet | undefined,
+  ): Promise<AnyObject | undefined> {
+    if (!isDeepStrictEqual(declaredBefore, declaredFields(object))) return undefined;
+    const existing = await this.kube.get(resource, object.metadata);
+    return differences(object, existing).length === 0 ? existing : undefined;
   }
 
   // For five seconds after a definition is made, the server holds up each create by two. It does not hold up an apply.
@@ -187,5 +210,5 @@ function explain(error: unknown, { object, where }: Manifest): never {
   ) {
     throw new Transient(text(error as Error));
   }
-  throw error instanceof Refusal ? new Refusal(text(error)) : error;
+  throw error instanceof Refusal ? new Refusal(text(error), error.words) : error;
 }

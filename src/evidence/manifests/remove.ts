@@ -5,7 +5,7 @@ import { untilGone } from '../../kube/leftovers.js';
 import { CRDS, NAMESPACES } from '../../kube/resources.js';
 import { keyOf, refOf, type Resource } from '../../kube/types.js';
 import type { ActionContext } from '../../plan/action.js';
-import { rememberApplied } from '../applied.js';
+import { DELETED_OBJECTS, rememberApplied } from '../applied.js';
 import { kindOf } from '../state/capture.js';
 
 /** Deletes objects and waits until they are gone. Resolves with how many there were. */
@@ -38,5 +38,10 @@ export async function removeObjects(context: ActionContext, refs: readonly Objec
     await untilGone(kube, context, [...queries.values()], (object) => keys.has(keyOf(refOf(object))));
   }
   rememberApplied(context.run.facts, [], [...refs, ...served.map(({ ref }) => ref)]);
+  const deletions = served.map(({ ref }) => [keyOf(ref), new Date().toISOString()] as const);
+  context.run.facts.set(DELETED_OBJECTS, {
+    ...context.run.facts.get(DELETED_OBJECTS),
+    ...Object.fromEntries(deletions),
+  });
   return found;
 }

@@ -17,8 +17,10 @@ export interface Entry {
   resourceVersion?: string;
   generation?: number;
   ownerUid?: string;
-  /** It is on its way out by itself or by request. */
+  /** It is being deleted. */
   leaving?: boolean;
+  /** It deletes itself some time after it has finished. */
+  expires?: boolean;
   /** The object without status and bookkeeping. Left out for `system` objects, whose fields are not judged. */
   content?: object;
   /** The fields that Kubernetes' own components have set, and those that the user's tools have. */
@@ -44,7 +46,7 @@ const FLEETING = new Set([
 export function toEntry(object: AnyObject, applied: boolean, fingerprinter: Fingerprinter): Entry {
   const { uid = '', resourceVersion, generation, deletionTimestamp, managedFields = [], ...metadata } = object.metadata;
   const origin = applied ? 'user' : originOf(object);
-  const leaving = deletionTimestamp !== undefined || expires(object) || undefined;
+  const leaving = deletionTimestamp !== undefined || undefined;
   const entry = {
     ref: refOf(object),
     uid,
@@ -53,6 +55,7 @@ export function toEntry(object: AnyObject, applied: boolean, fingerprinter: Fing
     generation,
     ownerUid: controllerOf(object)?.uid,
     leaving,
+    expires: expires(object) || undefined,
   };
   if (origin === 'system') return entry;
 

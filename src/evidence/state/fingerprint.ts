@@ -1,7 +1,7 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { holdsCredential } from '../../journal/redactor.js';
+import { Redactor } from '../../journal/redactor.js';
 import { type AnyObject, isRecord } from '../../kube/types.js';
 import { defaultStateDir } from '../../paths.js';
 import { looksSecret } from '../../settings/variables.js';
@@ -23,7 +23,10 @@ export const isFingerprint = (value: unknown): boolean => typeof value === 'stri
 export class Fingerprinter {
   private readonly key: Buffer;
 
-  constructor(stateDir = defaultStateDir()) {
+  constructor(
+    stateDir = defaultStateDir(),
+    private readonly redactor = new Redactor(),
+  ) {
     this.key = loadKey(stateDir);
   }
 
@@ -43,13 +46,22 @@ export class Fingerprinter {
     this.concealCredentials(object);
   }
 
+  /** Whether two values are equal but for fingerprints that stand for the other's text. */
+  same(a: unknown, b: unknown): boolean {
+    if (Array.isArray(a) && Array.isArray(b))
+      return a.length === b.length && a.every((item, index) => this.same(item, b[index]));
+    return a === b || (typeof a === 'string' && typeof b === 'string' && (this.of(a) === b || this.of(b) === a));
+  }
+
   private concealCredentials(value: object): void {
     const fields = value as Record<string, unknown>;
     for (const [key, item] of Object.entries(fields)) {
       if (typeof item === 'object' && item !== null) this.concealCredentials(item);
       else if (typeof item === 'string') {
         const secretVariable = key === 'value' && typeof fields.name === 'string' && looksSecret(fields.name);
-        if (secretVariable || (item.length > 12 && holdsCredential(item))) fields[key] = this.of(item);
+        // List items are paired by their names.
+        if (key === 'name') continue;
+        if (secretVariable || this.redactor.reveals(item)) fields[key] = this.of(item);
       }
     }
   }

@@ -23,19 +23,29 @@ export function isLongLived(pod: Pod): boolean {
   return (pod.spec?.restartPolicy ?? 'Always') === 'Always' && !isFinished(pod);
 }
 
+/** Names the workload of an owner of pods, from the labels of that owner or of one of its pods. */
+export function groupName(
+  namespace: string | undefined,
+  owner: { kind: string; name: string },
+  labels: Record<string, string> = {},
+): string {
+  const suffix = `-${labels['pod-template-hash']}`;
+  return `${namespace}/${owner.name.endsWith(suffix) ? owner.name.slice(0, -suffix.length) : owner.name} (${owner.kind})`;
+}
+
 export function summarizePod(pod: Pod): PodSummary {
   const { uid = '', namespace = '', name, labels = {} } = pod.metadata;
   const owner = controllerOf(pod);
   const templateHash = labels['pod-template-hash'];
   const ownerIsRevision = templateHash !== undefined && owner?.name.endsWith(`-${templateHash}`);
-  const workloadName = ownerIsRevision ? owner?.name.slice(0, -templateHash.length - 1) : owner?.name;
+
   return {
     uid,
     namespace,
     name,
     node: pod.spec?.nodeName,
     ownerUid: owner?.uid,
-    group: owner && `${namespace}/${workloadName} (${owner.kind})`,
+    group: owner && groupName(namespace, owner, labels),
     revision: labels['controller-revision-hash'] ?? templateHash,
     ownerIsRevision,
     ready: isReady(pod),
