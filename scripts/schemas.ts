@@ -30,7 +30,7 @@ export async function planJsonSchema(): Promise<Json> {
       then: object.required?.length
         ? { properties: { with: withInputs }, required: ['with'] }
         : { properties: { with: { ...withInputs, type: ['object', 'null'] } } },
-    } as Json;
+    };
   });
   const plan = convert(planSchema, (zodSchema, json) => {
     if (zodSchema !== stepSchema) return;

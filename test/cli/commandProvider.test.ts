@@ -43,11 +43,14 @@ describe('the command provider', () => {
   }
 
   for (const [message, nodes] of Object.entries({ 'node-0 is at v1.33.4': ':', 'has no node': 'rm node' })) {
-    it(`fails an upgrade after which the cluster says: ${message}`, async () => {
+    it(`does not pass an upgrade while the cluster says: ${message}`, async () => {
       const upgrade = script(`echo "$1" > api; ${nodes}`, '{release}');
-      const steps = [CREATE, 'update cluster minor', { action: 'verify cluster updated', timeout: '3s' }];
+      const steps = [CREATE, 'update cluster minor', 'verify cluster updated'];
       const { workspace, args, read } = await commandSetup({ upgrade }, steps);
-      expect((await workspace.expectExit(1, args)).report.message).to.contain(message);
+      const { child, done, logged } = workspace.start(args);
+      await logged(new RegExp(`^waiting: .*${message}`));
+      child.kill('SIGTERM');
+      expect(stepOf((await done).report, 'verify cluster updated').status).to.equal('interrupted');
       expect(read('api')).to.equal(undefined);
     });
   }

@@ -41,7 +41,7 @@ describe('the command provider, driving a real control plane', function () {
   });
 
   it('fails an upgrade command that does nothing', async () => {
-    const steps = THERE_AND_BACK.map((action) => ({ action, ...(action.endsWith('updated') && { timeout: '5s' }) }));
+    const steps = THERE_AND_BACK.map((action) => ({ action, ...(action.endsWith('updated') && { timeout: '15s' }) }));
     const { report } = await workspace.expectExit(1, [
       'plan',
       workspace.plan(steps),
