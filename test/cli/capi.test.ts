@@ -8,7 +8,7 @@ import { inventoryCrd } from '../support/capi/crds.js';
 import { convertedAt, createObject, installCrds, minimalCrd, typeOf } from '../support/capi/objects.js';
 import { Operator, WORKLOAD_TOKEN } from '../support/capi/operator.js';
 import { serveJson } from '../support/capi/server.js';
-import { eventually, findingsOf, stepOf, Workspace } from '../support/cli.js';
+import { findingsOf, stepOf, Workspace } from '../support/cli.js';
 import { useCluster } from '../support/cluster.js';
 import { fixture, root } from '../support/scratch.js';
 
@@ -84,7 +84,7 @@ describe('capi', () => {
       expect(await operator.list('ClusterClass', 'small')).to.have.length(1);
     });
 
-    it('passes an expected refusal that moved no worker, and keeps, lists and deletes the cluster', async () => {
+    it('passes an expected refusal that moved no worker, and keeps, lists and collects the cluster', async () => {
       const refused = { action: 'rollback cluster', expect: { refused: 'only goes forward' } };
       const steps = [...CREATE, ...UPDATE, refused, 'update cluster ha', 'verify cluster ha'];
       const { report } = await run(0, [...plan('veto', steps), '--keep', 'always'], 'plain.yaml');
@@ -100,8 +100,11 @@ describe('capi', () => {
       workspace = new Workspace();
       const [listed] = JSON.parse((await run(0, ['list', 'clusters'])).stdout);
       expect(listed).to.include({ id: 'veto', state: 'kept', runId: report.runId, release: NEW });
-      await run(0, ['action', 'delete cluster', '-c', 'veto']);
-      await eventually(async () => (await operator.list('Cluster', 'veto')).length === 0);
+      // As a run that was killed leaves it, once its lease has run out.
+      const abandoned = { metadata: { labels: { 'kubecnfm.io/keep': 'never' } } };
+      await management.kube.patch(operator.types.Cluster, { namespace: 'default', name: 'veto' }, abandoned);
+      await run(0, ['gc', '--provider', 'capi']);
+      for (const kind of ['Cluster', 'Machine', 'Secret']) expect(await operator.list(kind, 'veto')).to.deep.equal([]);
     });
 
     it("leaves alone another's object that has the name of one in the template", async () => {
