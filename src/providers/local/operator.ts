@@ -1,9 +1,15 @@
+import { poll } from '../../executor/poll.js';
 import type { Step } from '../../executor/step.js';
+import { formatDuration, MINUTE } from '../../input/duration.js';
+import { summarize } from '../../input/quote.js';
 import type { Control } from './control.js';
 import { componentFinding, crashFailure } from './crash.js';
 import { belongsTo } from './nodes/driver.js';
 import type { ClusterOptions } from './options.js';
 import { CONTROL_PLANE_PROGRAMS, type Need, NODE_PROGRAMS, type ProgramStore } from './programs/store.js';
+
+// A pod can hold its kubelet up for minutes, as over a volume that cannot be mounted.
+const KUBELET_PATIENCE_MS = MINUTE;
 
 export const CONTROLLERS = ['kube-controller-manager', 'kube-scheduler'];
 
@@ -56,8 +62,8 @@ export class Operator {
     }
   }
 
-  async runNode(name: string, release: string): Promise<void> {
-    const { nodes, kubeletFlags, images } = this.options;
+  async runNode(name: string, release: string, images?: string): Promise<void> {
+    const { nodes, kubeletFlags } = this.options;
     const programs = this.programsOf(releaseNeed(release, nodes));
     this.step.waiting(`starting ${name} at ${release}`);
     await this.control.call('runNode', { name, release, programs, commonFlags: this.gateFlags, kubeletFlags, images });
@@ -69,6 +75,18 @@ export class Operator {
   async awaitNodeComponents(node?: string): Promise<void> {
     for (const { name } of await this.control.call('reportNodes'))
       if (!node || belongsTo(node, name)) await this.awaitStart(name);
+  }
+
+  /** Waits until the API says what real kubelets have made of their pods since they started. */
+  async awaitKubelets(): Promise<void> {
+    const giveUpAt = Date.now() + KUBELET_PATIENCE_MS;
+    const problems = async (): Promise<string[]> => {
+      const backlog = await this.control.call('nodeBacklog');
+      if (backlog.length === 0 || Date.now() < giveUpAt) return backlog;
+      this.step.log(`going on, though after ${formatDuration(KUBELET_PATIENCE_MS)} ${summarize(backlog)}`, 'warning');
+      return [];
+    };
+    await poll(this.step, problems, 300);
   }
 
   programsOf(need: Need): string {

@@ -6,7 +6,6 @@ import { abortable, newController } from '../../executor/time.js';
 import { MINUTE, SECOND } from '../../input/duration.js';
 import { shellWord } from '../../input/quote.js';
 import type { Observed } from '../../journal/events.js';
-import { defineFact } from '../../journal/facts.js';
 import { Kube } from '../../kube/client.js';
 import { mapConcurrently } from '../../kube/concurrently.js';
 import { SERVICE_ACCOUNTS } from '../../kube/resources.js';
@@ -14,11 +13,10 @@ import { one, until } from '../../kube/until.js';
 import type { Release } from '../../releases/release.js';
 import { BUILT_IN_IMAGE, DATASTORE_RESTORE, PARTIAL_UPDATE } from '../capability.js';
 import type { Change, CreateRequest, FoundCluster, Intent, Provider, ProviderContext, Target } from '../provider.js';
-import { RollingChange } from './change.js';
+import { canonicalChange, Changes } from './changes.js';
 import { Control, startSupervisor } from './control.js';
 import { crashFailure } from './crash.js';
 import { ClusterFolder } from './folder.js';
-import { checkChanges, type Mode } from './layout.js';
 import { BUSYBOX_IMAGE } from './nodes/image.js';
 import { checkNodes, nodeNotes, nodeOffers } from './nodes/kinds.js';
 import { Tunnel } from './nodes/real/tunnel.js';
@@ -29,17 +27,6 @@ import { ETCD_PROGRAMS, type Need, ProgramStore } from './programs/store.js';
 import { canonical, knownReleases, unlistedRelease } from './releases.js';
 import { awaitRemoval, destroy } from './removal.js';
 
-interface Snapshot {
-  file: string;
-  release: string;
-  takenAt: string;
-}
-
-const MODE = defineFact<Mode>('local.rollbackMode', 'binary');
-const SNAPSHOTS = defineFact<Snapshot[]>('local.snapshots', []);
-const RESTORED_TO = defineFact<string | null>('local.restoredTo', null);
-const CORDONED = defineFact<string[]>('local.cordoned', []);
-
 const DEFAULT_WORKERS = 2;
 
 export class LocalProvider implements Provider {
@@ -49,6 +36,7 @@ export class LocalProvider implements Provider {
   private readonly folder: ClusterFolder;
   private readonly options: ClusterOptions;
   private readonly store: ProgramStore;
+  private readonly changes: Changes;
   private readonly tunnel: Tunnel;
   private readonly watching = newController();
   private watched = false;
@@ -60,12 +48,13 @@ export class LocalProvider implements Provider {
     this.folder = ClusterFolder.of(settings, clusterId);
     this.options = clusterOptions(settings, this.folder.read()?.options);
     this.store = new ProgramStore({ ...settings, ...this.options });
+    this.changes = new Changes(context, this.options);
     this.tunnel = new Tunnel(this.folder);
     this.notes = [...nodeNotes(this.options), "etcd's own version is held constant."];
     this.offers = {
       [PARTIAL_UPDATE.name]: true,
       [BUILT_IN_IMAGE.name]: BUSYBOX_IMAGE,
-      [DATASTORE_RESTORE.name]: (): string | undefined => context.facts.get(RESTORED_TO) ?? undefined,
+      [DATASTORE_RESTORE.name]: (): string | undefined => this.changes.restoredTo,
       ...nodeOffers(this.options, this.tunnel),
     };
   }
@@ -88,17 +77,12 @@ export class LocalProvider implements Provider {
   }
 
   async check(intent: Intent): Promise<void> {
-    const { settings, facts } = this.context;
+    const { settings } = this.context;
     await checkNodes(settings, this.options, this.folder, intent);
     if (intent.actions.includes('create cluster singlecontrolplane') && settings.controlPlanes === 3) {
       throw new InputError('`create cluster singlecontrolplane` cannot honour --control-planes 3');
     }
-    checkChanges(intent.changes, this.mode);
-    if (this.mode === 'snapshot' && intent.changes[0]?.kind === 'rollback' && facts.get(SNAPSHOTS).length === 0) {
-      throw new InputError(
-        'there is no snapshot to restore; the update takes one when it is given --rollback snapshot',
-      );
-    }
+    this.changes.check(intent.changes);
     for (const need of needsOf(intent, this.options)) await this.store.check(need);
   }
 
@@ -158,7 +142,8 @@ export class LocalProvider implements Provider {
     const { nodes } = await operator.control.call('layout');
     const other = Object.entries(nodes).find(([, running]) => running !== canonical(release).version);
     if (other) throw new InputError(`a local cluster has one node pool, and ${other[0]} is at ${other[1]} already`);
-    await mapConcurrently(names, (name) => operator.runNode(name, canonical(release).version));
+    await operator.control.call('amend', { options: this.options });
+    await mapConcurrently(names, (name) => operator.runNode(name, canonical(release).version, this.options.images));
   }
 
   async scaleControlPlane(step: Step, members: number): Promise<void> {
@@ -173,38 +158,16 @@ export class LocalProvider implements Provider {
   }
 
   async update(step: Step, change: Change): Promise<void> {
-    const { facts } = this.context;
-    facts.set(MODE, this.mode);
-    facts.set(RESTORED_TO, null);
-    const snapshots = facts.get(SNAPSHOTS);
-    if (this.mode === 'snapshot' && snapshots.at(-1)?.release !== change.from.version) {
-      const snapshot = {
-        file: `snapshot-${snapshots.length}.db`,
-        release: change.from.version,
-        takenAt: new Date().toISOString(),
-      };
-      await this.control(step).call('snapshot', snapshot.file);
-      facts.set(SNAPSHOTS, [...snapshots, snapshot]);
-      step.log('etcd is saved in a snapshot');
-    }
-    await (await this.rolling(step, change)).inPlace();
+    await this.changes.update(this.operator(step), await this.connect(step), change);
   }
 
   async rollback(step: Step, change: Change): Promise<void> {
-    const { facts } = this.context;
-    if (this.mode !== 'snapshot') return (await this.rolling(step, change)).inPlace();
-    const snapshots = facts.get(SNAPSHOTS);
-    const position = snapshots.findLastIndex(({ release }) => release === change.to.version);
-    const snapshot = snapshots[position];
-    if (!snapshot) throw new InputError(`no snapshot was taken at ${change.to.version}`);
-    await (await this.rolling(step, change)).fromSnapshot(snapshot.file);
-    facts.set(RESTORED_TO, snapshot.takenAt);
-    facts.set(SNAPSHOTS, snapshots.slice(0, position));
+    await this.changes.rollback(this.operator(step), await this.connect(step), change);
   }
 
   async awaitRelease(step: Step, { release, change }: Target): Promise<Observed> {
     const target = { release: canonical(release), change: change && canonicalChange(change) };
-    const observed = await awaitTarget(this.control(step), await this.connect(step), step, target, this.mode);
+    const observed = await awaitTarget(this.control(step), await this.connect(step), step, target, this.changes.mode);
     for (const [name, version] of Object.entries(observed.components as Record<string, string>))
       step.sawVersion(name, version);
     return observed;
@@ -251,12 +214,6 @@ export class LocalProvider implements Provider {
     return Promise.resolve();
   }
 
-  /** A later command need not repeat the `--rollback` of the update. */
-  private get mode(): Mode {
-    const { settings, facts } = this.context;
-    return settings.rollback === 'binary' ? facts.get(MODE) : settings.rollback;
-  }
-
   private control(step: Step): Control {
     if (!this.watched && this.folder.read()) {
       this.watched = true;
@@ -270,28 +227,11 @@ export class LocalProvider implements Provider {
   private operator(step: Step): Operator {
     return new Operator(this.control(step), step, this.store, this.options);
   }
-
-  private async rolling(step: Step, asked: Change): Promise<RollingChange> {
-    const { facts, settings } = this.context;
-    const change = canonicalChange(asked);
-    const operator = this.operator(step);
-    await operator.control.call('amend', { release: change.to.version, options: this.options });
-    return new RollingChange(operator, await this.connect(step), change, {
-      mode: this.mode,
-      drains: this.options.kubeletChange !== 'in-place',
-      drainStallMs: settings.drainTimeout ?? (this.options.nodes === 'real' ? 2 * MINUTE : 20 * SECOND),
-      cordoned: { get: () => facts.get(CORDONED), set: (names) => facts.set(CORDONED, names) },
-    });
-  }
 }
 
 function letGo(supervisor: ChildProcess | undefined): void {
   for (const stream of supervisor?.stdio ?? []) stream?.destroy();
   supervisor?.unref();
-}
-
-function canonicalChange(change: Change): Change {
-  return { ...change, from: canonical(change.from), to: canonical(change.to) };
 }
 
 function needsOf({ creates, changes }: Intent, { nodes }: ClusterOptions): Need[] {

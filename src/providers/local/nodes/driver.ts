@@ -8,7 +8,7 @@ export interface NodeSpec {
   /** For the kubelet and kube-proxy. */
   commonFlags?: string[];
   kubeletFlags?: string[];
-  /** The user's image archives, for a node that is being added. */
+  /** The user's image archives, to import first. */
   images?: string;
 }
 
@@ -17,9 +17,11 @@ export interface NodeDriver {
   /** Adds the node, or restarts it on another release. Its components may still be starting afterwards. */
   run(spec: NodeSpec): Promise<void>;
   /** The programs that the nodes run. */
-  components(): Component[];
+  components?(): Component[];
   /** The release that each kube-proxy says it is, by its node's name. */
-  proxyVersions(): Promise<Record<string, string>>;
+  proxyVersions?(): Promise<Record<string, string>>;
+  /** What the kubelets have yet to do or to report since they started. */
+  backlog?(): Promise<string[]>;
   /** Forgets what the nodes knew of the cluster, whose datastore has gone back in time. */
   resync(): Promise<void>;
   /** Ends the nodes. What they leave on the host is for `sweep`. */

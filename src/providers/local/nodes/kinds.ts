@@ -53,12 +53,14 @@ export async function checkNodes(
   if ((settings.workers ?? 0) > MOST_NODES) throw new InputError(`--nodes real can run ${MOST_NODES} workers at most`);
   const addsNodes = intent.actions.some((action) => action.startsWith('create nodepool'));
   if (settings.images && settings.images !== folder.read()?.options.images && !intent.creates && !addsNodes)
-    throw new InputError('--images is imported when nodes are added, and this adds none');
+    throw new InputError(
+      '--images is imported by `create nodepool defaultdataplane`, which can be repeated, and by no other step',
+    );
   if (!intent.creates && !addsNodes) return;
+  for (const archive of archivesAt(options.images)) await checkArchive(archive);
   checkHost([
     folder.path,
     options.cacheDir ?? defaultCacheDir(),
     ...(options.programsDir ? [options.programsDir] : []),
   ]);
-  for (const archive of archivesAt(options.images)) await checkArchive(archive);
 }

@@ -34,14 +34,6 @@ export class SimulatedNodes implements NodeDriver {
     await Promise.all([this.postStatus(name), this.renewLease(name)]);
   }
 
-  components(): [] {
-    return [];
-  }
-
-  proxyVersions(): Promise<Record<string, string>> {
-    return Promise.resolve({});
-  }
-
   async resync(): Promise<void> {
     this.running.abort();
     this.running = newController();

@@ -130,11 +130,15 @@ export class Cluster {
   }
 
   reportNodes(): ComponentStatus[] {
-    return this.nodes?.components().map((component) => component.status()) ?? [];
+    return this.nodes?.components?.().map((component) => component.status()) ?? [];
   }
 
   async proxyVersions(): Promise<Record<string, string>> {
-    return (await this.nodes?.proxyVersions()) ?? {};
+    return (await this.nodes?.proxyVersions?.()) ?? {};
+  }
+
+  async nodeBacklog(): Promise<string[]> {
+    return (await this.nodes?.backlog?.()) ?? [];
   }
 
   /** Answers when a component next ends without being asked to. */
@@ -184,7 +188,7 @@ export class Cluster {
   }
 
   private nodeComponent(name: string): Component | undefined {
-    return this.nodes?.components().find(({ launch }) => launch.name === name);
+    return this.nodes?.components?.().find(({ launch }) => launch.name === name);
   }
 
   private innerClient(): Kube {

@@ -88,9 +88,14 @@ export class Component {
     if (state !== 'ready') throw new Error([`${name}: ${detail}`, ...logs].join('\n'));
   }
 
+  /** What it has written since it started. */
+  log(): string {
+    return readFileSync(this.launch.logFile).subarray(this.logStart).toString();
+  }
+
   status(): ComponentStatus {
-    const { name, release, logFile, scaffolding } = this.launch;
-    const logs = this.state === 'ready' ? [] : logExcerpt(readFileSync(logFile).subarray(this.logStart).toString());
+    const { name, release, scaffolding } = this.launch;
+    const logs = this.state === 'ready' ? [] : logExcerpt(this.log());
     return { name, release, state: this.state, detail: this.detail, logs, scaffolding };
   }
 

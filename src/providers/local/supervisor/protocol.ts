@@ -22,6 +22,7 @@ export const METHODS = [
   'report',
   'reportNodes',
   'proxyVersions',
+  'nodeBacklog',
   'nextCrash',
   'amend',
   'destroy',

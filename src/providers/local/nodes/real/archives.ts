@@ -2,9 +2,12 @@ import { closeSync, createReadStream, openSync, readdirSync, readSync, statSync 
 import { join } from 'node:path';
 import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
+import type { ReadEntry } from 'tar';
 import { InputError, messageOf } from '../../../../errors.js';
 
 const ARCHIVE_NAME = /^[^.].*\.(tar|tar\.gz|tgz)$/i;
+// Docker's list of tags, containerd's annotation, or the OCI's when that holds more than a tag.
+const IMAGE_NAME = /"RepoTags"\s*:\s*\[\s*"|"io\.containerd\.image\.name"|\.ref\.name"\s*:\s*"[^"]*[/:]/;
 const HINT = 'make one with `docker save`, `podman save` or `ctr images export`';
 
 /** The image archives that `--images` names. */
@@ -25,16 +28,21 @@ export async function checkArchive(file: string): Promise<void> {
   };
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) refuse('it is not a regular file');
   const { Parser } = await import('tar');
-  const names = new Set<string>();
+  const indexes: Promise<Buffer>[] = [];
   await new Promise((resolve, reject) => {
     const parser = new Parser({ strict: true, zstd: false, brotli: false });
-    parser.on('entry', (entry: { path: string; resume: () => void }) => {
-      names.add(entry.path.replace(/^\.\//, ''));
-      entry.resume();
+    parser.on('entry', (entry: ReadEntry) => {
+      if (/^(\.\/)?(manifest|index)\.json$/.test(entry.path)) indexes.push(entry.concat().catch(() => Buffer.alloc(0)));
+      else entry.resume();
     });
     readArchive(file).on('error', reject).pipe(parser.on('error', reject).on('end', resolve));
   }).catch((error: unknown) => refuse(messageOf(error)));
-  if (!names.has('manifest.json') && !names.has('index.json')) refuse('it has neither manifest.json nor index.json');
+  if (indexes.length === 0) refuse('it has neither manifest.json nor index.json');
+  if (!(await Promise.all(indexes)).some((index) => IMAGE_NAME.test(index.toString())))
+    throw new InputError(
+      'no image in this archive has a name, so no pod could use it; save it by name, not by id',
+      file,
+    );
 }
 
 /** containerd 1.6 takes only plain archives. */

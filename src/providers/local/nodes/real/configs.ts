@@ -5,6 +5,8 @@ import { BUSYBOX_IMAGE } from '../image.js';
 import { KUBELET_PORT, type NodeAddresses, POD_RANGE, PROXY_METRICS_PORT } from './addresses.js';
 
 export const CONTAINERD_SOCKET = '/run/containerd/containerd.sock';
+/** Has a folder for each container that is running. */
+export const CONTAINERD_TASKS = '/run/containerd/io.containerd.runtime.v2.task/k8s.io';
 
 export function containerdConfig(cni: { programs: string; configs: string }, snapshotter: string): string {
   return `version = 2

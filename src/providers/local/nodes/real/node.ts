@@ -1,19 +1,28 @@
 import { once } from 'node:events';
-import { mkdirSync, readFileSync, statfsSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statfsSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { messageOf } from '../../../../errors.js';
 import { withDeadline } from '../../../../executor/time.js';
 import { SECOND } from '../../../../input/duration.js';
+import type { Pod } from '../../../../kube/resources.js';
 import type { ClusterFolder } from '../../folder.js';
 import { Component, type Launch } from '../../supervisor/component.js';
 import { toArguments } from '../../supervisor/flags.js';
 import { versionInMetrics } from '../../supervisor/members.js';
 import { componentName, type NodeSpec } from '../driver.js';
 import { KUBELET_PORT, type NodeAddresses, PROXY_METRICS_PORT } from './addresses.js';
-import { readArchive } from './archives.js';
+import { archivesAt, readArchive } from './archives.js';
+import { BACKLOG_FLAG, backlogOf } from './backlog.js';
 import { type Cgroups, passControllersOn } from './cgroups.js';
-import { cniConfig, CONTAINERD_SOCKET, containerdConfig, kubeletConfig, proxyFlags } from './configs.js';
+import {
+  cniConfig,
+  CONTAINERD_SOCKET,
+  CONTAINERD_TASKS,
+  containerdConfig,
+  kubeletConfig,
+  proxyFlags,
+} from './configs.js';
 import type { Network } from './network.js';
 import { Sandbox } from './sandbox.js';
 import { execute } from './shell.js';
@@ -26,7 +35,7 @@ export interface Site {
   cgroups: Cgroups;
   tunnel: Tunnel;
   cniPrograms: string;
-  archives: string[];
+  builtInArchive: string;
   /** Aborts when the cluster is being removed. */
   signal: AbortSignal;
   onCrash: Launch['onCrash'];
@@ -57,7 +66,7 @@ export class RealNode {
       for (const { path } of cgroups) passControllersOn(path);
       await site.network.attach(addresses, this.sandbox.pid);
       await this.ready(this.startContainerd());
-      for (const archive of site.archives) await this.importImages(archive);
+      await this.importImages(site.builtInArchive);
     });
   }
 
@@ -66,8 +75,9 @@ export class RealNode {
   }
 
   /** Starts the kubelet and kube-proxy of this release, unless they are running already. */
-  async run(spec: NodeSpec): Promise<void> {
+  async run({ images, ...spec }: NodeSpec): Promise<void> {
     await this.prepared;
+    for (const archive of archivesAt(images)) await this.importImages(archive);
     const unchanged = JSON.stringify(spec) === JSON.stringify(this.spec);
     this.spec = spec;
     if (!unchanged || !this.components.every(({ isRunning }) => isRunning)) await this.restart();
@@ -94,6 +104,16 @@ export class RealNode {
     );
   }
 
+  backlog(pods: readonly Pod[]): string[] {
+    const tasks = this.sandbox.hostPath(CONTAINERD_TASKS);
+    return backlogOf(
+      this.name,
+      pods,
+      this.running.get('kubelet')?.log() ?? '',
+      existsSync(tasks) ? readdirSync(tasks) : [],
+    );
+  }
+
   private startContainerd(): Component {
     const configs = join(this.directory, 'cni');
     mkdirSync(configs, { recursive: true });
@@ -116,9 +136,10 @@ export class RealNode {
       'hostname-override': this.name,
       'node-ip': this.addresses.ip,
     });
-    const [ca, cert, key] = ['ca.crt', 'admin.crt', 'admin.key'].map((file) => readFileSync(folder.file('pki', file)));
+    // Only the text format allows that flag.
+    if (!kubeletFlags.some((flag) => flag.startsWith('--logging-format'))) flags.push(BACKLOG_FLAG);
     return this.start('kubelet', release, [join(programs, 'kubelet'), ...flags, ...commonFlags, ...kubeletFlags], () =>
-      this.get({ port: KUBELET_PORT, path: '/healthz', tls: { ca, cert, key } }),
+      this.askKubelet('/healthz'),
     );
   }
 
@@ -165,6 +186,13 @@ export class RealNode {
   private async ready(component: Component): Promise<void> {
     await component.ready();
     this.site.signal.throwIfAborted();
+  }
+
+  private askKubelet(path: string): Promise<string> {
+    const [ca, cert, key] = ['ca.crt', 'admin.crt', 'admin.key'].map((file) =>
+      readFileSync(this.site.folder.file('pki', file)),
+    );
+    return this.get({ port: KUBELET_PORT, path, tls: { ca, cert, key } });
   }
 
   private proxyMetrics(): Promise<string> {

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { newController } from '../../../../executor/time.js';
 import { ignoreAlreadyExists } from '../../../../kube/apiError.js';
 import type { Kube } from '../../../../kube/client.js';
-import { ENDPOINT_SLICES, NODES } from '../../../../kube/resources.js';
+import { ENDPOINT_SLICES, NODES, PODS } from '../../../../kube/resources.js';
 import type { ClusterFolder } from '../../folder.js';
 import type { Balancer } from '../../supervisor/balancer.js';
 import type { Component, Launch } from '../../supervisor/component.js';
@@ -10,7 +10,6 @@ import type { Flags } from '../../supervisor/flags.js';
 import { type Authority, writeKubeconfig } from '../../supervisor/pki.js';
 import type { NodeDriver, NodeSpec } from '../driver.js';
 import { API_DOORS, nodeAddresses, ROUTER_IP } from './addresses.js';
-import { archivesAt } from './archives.js';
 import { builtInImage } from './builtInImage.js';
 import { Cgroups } from './cgroups.js';
 import { findCniFolder, findStaticBusybox } from './host.js';
@@ -68,7 +67,7 @@ export class RealNodes implements NodeDriver {
     const { name } = spec;
     const addresses = nodeAddresses(this.indexes.get(name) ?? this.indexes.size);
     this.indexes.set(name, addresses.index);
-    const site = await (this.site ??= this.prepareSite(spec));
+    const site = await (this.site ??= this.prepareSite());
     if (!this.nodes.has(name)) {
       await this.admit(name, `O=system:nodes, CN=system:node:${name}`, [name, addresses.ip]);
       // A kubelet may not give its node a role.
@@ -94,6 +93,11 @@ export class RealNodes implements NodeDriver {
     return Object.fromEntries(await Promise.all(entries));
   }
 
+  async backlog(): Promise<string[]> {
+    const pods = await this.kube.list(PODS);
+    return [...this.nodes].flatMap(([name, node]) => node.backlog(pods.filter(({ spec }) => spec?.nodeName === name)));
+  }
+
   async resync(): Promise<void> {
     if (this.nodes.size === 0) return;
     this.provisioning.abort();
@@ -108,7 +112,7 @@ export class RealNodes implements NodeDriver {
     await Promise.all(this.components().map((component) => component.stop('SIGKILL')));
   }
 
-  private async prepareSite({ images }: NodeSpec): Promise<Site> {
+  private async prepareSite(): Promise<Site> {
     const { folder, balancer, onCrash } = this.plane;
     const { signal } = this.life;
     const [busybox, cniPrograms] = [findStaticBusybox(), findCniFolder()];
@@ -116,13 +120,13 @@ export class RealNodes implements NodeDriver {
     signal.throwIfAborted();
     const cgroups = new Cgroups(folder);
     const network = (this.network = new Network(folder, signal, onCrash));
-    writeFileSync(folder.file('busybox.tar'), builtInImage(busybox));
+    const builtInArchive = folder.file('busybox.tar');
+    writeFileSync(builtInArchive, builtInImage(busybox));
     for (const { socket, patient } of Object.values(API_DOORS))
       await balancer.openSocket(this.tunnel.socketPath(socket), { patient });
     await this.admit('kube-proxy', 'CN=system:kube-proxy');
     await network.router.ready();
-    const archives = [folder.file('busybox.tar'), ...archivesAt(images)];
-    return { folder, network, cgroups, tunnel: this.tunnel, cniPrograms, archives, signal, onCrash };
+    return { folder, network, cgroups, tunnel: this.tunnel, cniPrograms, builtInArchive, signal, onCrash };
   }
 
   /** Gives pods the `kubernetes` Service and volumes. After a failure, the next call tries again. */

@@ -102,8 +102,8 @@ function privateFolders(directory: string): string[] {
     chmodSync(path, 0o755);
   }
   return [
+    'mount --no-mtab -t tmpfs -o mode=755 tmpfs /run',
     shellCommand(['mount', '--bind', log, '/var/log']),
-    'mount -t tmpfs -o mode=755 tmpfs /run',
     'mkdir -p /run/kubecnfm/lib',
     'mount --rbind /var/lib /run/kubecnfm/lib',
     shellCommand(['mount', '--bind', lib, '/var/lib']),

@@ -60,6 +60,7 @@ export class RollingChange {
     await control.call('resyncNodes');
     await this.operator.awaitNodeComponents();
     await this.moveControllers();
+    await this.operator.awaitKubelets();
     await this.moveNodes();
   }
 
@@ -84,6 +85,7 @@ export class RollingChange {
     // What new controllers do by themselves must have begun before a drain replaces the pods and hides it.
     await awaitControllers(this.kube, step, 'kube-system');
     for (const { name, current, release } of moves) await this.moveNode(name, release, current !== release);
+    await this.operator.awaitKubelets();
   }
 
   private async moveNode(name: string, release: string, differs: boolean): Promise<void> {
@@ -106,6 +108,7 @@ export class RollingChange {
         ? [...versionProblem(name, kubeletVersion(node), release), ...readinessProblem(node)]
         : [`${name} is not registered`],
     );
+    if (!drained) await operator.awaitKubelets();
     if (cordoned.get().includes(name)) await setCordon(kube, name, false);
     cordoned.set(cordoned.get().filter((other) => other !== name));
     operator.step.log(`${name} is ${drained ? 'drained and ' : ''}ready at ${release}`);

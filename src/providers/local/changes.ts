@@ -1,0 +1,94 @@
+import { InputError } from '../../errors.js';
+import { MINUTE, SECOND } from '../../input/duration.js';
+import { defineFact } from '../../journal/facts.js';
+import type { Kube } from '../../kube/client.js';
+import type { Change, ProviderContext } from '../provider.js';
+import { RollingChange } from './rollingChange.js';
+import { checkChanges, type Mode } from './layout.js';
+import type { Operator } from './operator.js';
+import type { ClusterOptions } from './options.js';
+import { canonical } from './releases.js';
+
+interface Snapshot {
+  file: string;
+  release: string;
+  takenAt: string;
+}
+
+const MODE = defineFact<Mode>('local.rollbackMode', 'binary');
+const SNAPSHOTS = defineFact<Snapshot[]>('local.snapshots', []);
+const RESTORED_TO = defineFact<string | null>('local.restoredTo', null);
+const CORDONED = defineFact<string[]>('local.cordoned', []);
+
+/** A cluster's updates and rollbacks, and what each must remember for the next. */
+export class Changes {
+  constructor(
+    private readonly context: Pick<ProviderContext, 'settings' | 'facts'>,
+    private readonly options: ClusterOptions,
+  ) {}
+
+  /** A later command need not repeat the `--rollback` of the update. */
+  get mode(): Mode {
+    const { settings, facts } = this.context;
+    return settings.rollback === 'binary' ? facts.get(MODE) : settings.rollback;
+  }
+
+  get restoredTo(): string | undefined {
+    return this.context.facts.get(RESTORED_TO) ?? undefined;
+  }
+
+  check(changes: readonly Change[]): void {
+    checkChanges(changes, this.mode);
+    if (this.mode === 'snapshot' && changes[0]?.kind === 'rollback' && this.context.facts.get(SNAPSHOTS).length === 0) {
+      throw new InputError(
+        'there is no snapshot to restore; the update takes one when it is given --rollback snapshot',
+      );
+    }
+  }
+
+  async update(operator: Operator, kube: Kube, change: Change): Promise<void> {
+    const { facts } = this.context;
+    facts.set(MODE, this.mode);
+    facts.set(RESTORED_TO, null);
+    const snapshots = facts.get(SNAPSHOTS);
+    if (this.mode === 'snapshot' && snapshots.at(-1)?.release !== change.from.version) {
+      const snapshot = {
+        file: `snapshot-${snapshots.length}.db`,
+        release: change.from.version,
+        takenAt: new Date().toISOString(),
+      };
+      await operator.control.call('snapshot', snapshot.file);
+      facts.set(SNAPSHOTS, [...snapshots, snapshot]);
+      operator.step.log('etcd is saved in a snapshot');
+    }
+    await (await this.rolling(operator, kube, change)).inPlace();
+  }
+
+  async rollback(operator: Operator, kube: Kube, change: Change): Promise<void> {
+    const { facts } = this.context;
+    if (this.mode !== 'snapshot') return (await this.rolling(operator, kube, change)).inPlace();
+    const snapshots = facts.get(SNAPSHOTS);
+    const position = snapshots.findLastIndex(({ release }) => release === change.to.version);
+    const snapshot = snapshots[position];
+    if (!snapshot) throw new InputError(`no snapshot was taken at ${change.to.version}`);
+    await (await this.rolling(operator, kube, change)).fromSnapshot(snapshot.file);
+    facts.set(RESTORED_TO, snapshot.takenAt);
+    facts.set(SNAPSHOTS, snapshots.slice(0, position));
+  }
+
+  private async rolling(operator: Operator, kube: Kube, asked: Change): Promise<RollingChange> {
+    const { facts, settings } = this.context;
+    const change = canonicalChange(asked);
+    await operator.control.call('amend', { release: change.to.version, options: this.options });
+    return new RollingChange(operator, kube, change, {
+      mode: this.mode,
+      drains: this.options.kubeletChange !== 'in-place',
+      drainStallMs: settings.drainTimeout ?? (this.options.nodes === 'real' ? 2 * MINUTE : 20 * SECOND),
+      cordoned: { get: () => facts.get(CORDONED), set: (names) => facts.set(CORDONED, names) },
+    });
+  }
+}
+
+export function canonicalChange(change: Change): Change {
+  return { ...change, from: canonical(change.from), to: canonical(change.to) };
+}
