@@ -117,8 +117,9 @@ export class LocalProvider implements Provider {
       attached: true,
       options: this.options,
     } as const;
-    this.supervisor ??= startSupervisor({ folder: this.folder.path, record });
-    await abortable(this.supervisor.claimed, step.signal);
+    // A resumed run finds its own supervisor still running.
+    if (this.folder.read()?.runId !== runId) this.supervisor ??= startSupervisor({ folder: this.folder.path, record });
+    if (this.supervisor) await abortable(this.supervisor.claimed, step.signal);
     const operator = this.operator(step);
     await operator.control.call('boot', operator.programsOf({ programs: ETCD_PROGRAMS }));
     await operator.awaitStart('etcd');
