@@ -190,50 +190,52 @@ describe('a cluster with real nodes', function () {
     });
   });
 
-  it('leaves the kubelet and its pods alone through an emulated update and its rollback', async () => {
-    const kubelet = pidOf('kubelet');
-    const steps = ['update cluster minor', 'verify cluster updated', 'rollback cluster', 'verify cluster rolledback'];
-    const flags = ['-c', cluster.id, '--rollback', 'emulated', '--update-release', 'v1.34.3'];
-    await cluster.workspace.expectExit(0, ['plan', cluster.workspace.plan(steps), ...flags]);
-    expect(pidOf('kubelet')).to.equal(kubelet);
-    expect(await inPod('echo alive')).to.equal('alive\n');
-  });
+  describe('changed, and then broken', () => {
+    it('leaves the kubelet and its pods alone through an emulated update and its rollback', async () => {
+      const kubelet = pidOf('kubelet');
+      const steps = ['update cluster minor', 'verify cluster updated', 'rollback cluster', 'verify cluster rolledback'];
+      const flags = ['-c', cluster.id, '--rollback', 'emulated', '--update-release', 'v1.34.3'];
+      await cluster.workspace.expectExit(0, ['plan', cluster.workspace.plan(steps), ...flags]);
+      expect(pidOf('kubelet')).to.equal(kubelet);
+      expect(await inPod('echo alive')).to.equal('alive\n');
+    });
 
-  it('ends a run when a kubelet dies', async () => {
-    const plan = cluster.workspace.plan([{ action: 'verify worker ready', cooldown: '10m' }, 'verify master ready']);
-    const run = cluster.workspace.start(['plan', plan, '-c', cluster.id]);
-    await run.logged(/`verify worker ready` passed/);
-    process.kill(pidOf('kubelet'), 'SIGKILL');
-    const { status, report } = await run.done;
-    expect(status).to.equal(1);
-    expect(findingsOf(report, 'component-failed')[0].message).to.match(
-      /^worker-0\/kubelet v1.33.4 was killed by SIGKILL/,
-    );
-  });
+    it('ends a run when a kubelet dies', async () => {
+      const plan = cluster.workspace.plan([{ action: 'verify worker ready', cooldown: '10m' }, 'verify master ready']);
+      const run = cluster.workspace.start(['plan', plan, '-c', cluster.id]);
+      await run.logged(/`verify worker ready` passed/);
+      process.kill(pidOf('kubelet'), 'SIGKILL');
+      const { status, report } = await run.done;
+      expect(status).to.equal(1);
+      expect(findingsOf(report, 'component-failed')[0].message).to.match(
+        /^worker-0\/kubelet v1.33.4 was killed by SIGKILL/,
+      );
+    });
 
-  it('does not believe a Ready node whose containerd died before the command began', async () => {
-    const containerd = pidOf('containerd');
-    process.kill(containerd, 'SIGKILL');
-    await eventually(() => !existsSync(`/proc/${containerd}`));
-    const { report } = await act(1, 'verify worker ready');
-    expect(findingsOf(report, 'component-failed')[0].target).to.equal('worker-0/containerd');
-  });
+    it('does not believe a Ready node whose containerd died before the command began', async () => {
+      const containerd = pidOf('containerd');
+      process.kill(containerd, 'SIGKILL');
+      await eventually(() => !existsSync(`/proc/${containerd}`));
+      const { report } = await act(1, 'verify worker ready');
+      expect(findingsOf(report, 'component-failed')[0].target).to.equal('worker-0/containerd');
+    });
 
-  it('leaves the host as it was when the supervisor is killed and the cluster then deleted', async () => {
-    const processes = everyProcess(cluster.workspace.folder, cluster.id);
-    expect(processes.map(commandOf)).to.include('sleep 9999 ');
-    const own = cgroupsOf(cluster.id).filter((path) =>
-      readFileSync(folder.file('cgroups.json'), 'utf8').includes(path),
-    );
-    expect(own).not.to.deep.equal([]);
-    process.kill(
-      processesUnder(cluster.workspace.folder).find(({ command }) => command.includes('supervisor.main'))!.pid,
-      'SIGKILL',
-    );
-    await eventually(() => !processes.some(commandOf));
-    await act(0, 'delete cluster');
-    expect(own.filter(existsSync)).to.deep.equal([]);
-    expect(hostState()).to.deep.equal(untouched);
-    expect(cluster.workspace.leftovers()).to.deep.equal([]);
+    it('leaves the host as it was when the supervisor is killed and the cluster then deleted', async () => {
+      const processes = everyProcess(cluster.workspace.folder, cluster.id);
+      expect(processes.map(commandOf)).to.include('sleep 9999 ');
+      const own = cgroupsOf(cluster.id).filter((path) =>
+        readFileSync(folder.file('cgroups.json'), 'utf8').includes(path),
+      );
+      expect(own).not.to.deep.equal([]);
+      process.kill(
+        processesUnder(cluster.workspace.folder).find(({ command }) => command.includes('supervisor.main'))!.pid,
+        'SIGKILL',
+      );
+      await eventually(() => !processes.some(commandOf));
+      await act(0, 'delete cluster');
+      expect(own.filter(existsSync)).to.deep.equal([]);
+      expect(hostState()).to.deep.equal(untouched);
+      expect(cluster.workspace.leftovers()).to.deep.equal([]);
+    });
   });
 });
