@@ -60,10 +60,10 @@ export class LocalProvider implements Provider {
   }
 
   timeoutOf(action: string): number | undefined {
-    if (/^(update|rollback) cluster|^verify cluster intact/.test(action)) return 10 * MINUTE;
+    if (/^(update|rollback) cluster|^verify cluster intact|^record cluster/.test(action)) return 10 * MINUTE;
     if (/^verify (cluster|master|worker) /.test(action))
       return this.options.nodes === 'real' ? 2 * MINUTE : 30 * SECOND;
-    return /^(create|delete) (cluster|nodepool)|^(record|apply) |canary|volume|netpol/.test(action)
+    return /^(create|delete) (cluster|nodepool)|^apply |canary|volume|netpol/.test(action)
       ? 3 * MINUTE
       : undefined;
   }
