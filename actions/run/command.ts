@@ -27,13 +27,8 @@ export default defineAction({
     // Without a cluster the variable must still be set, or kubectl would turn to the user's own.
     const env = { KUBECONFIG: exists ? await context.kubeconfig() : devNull, ...context.inputs.env };
     const run = async (): Promise<void> => {
-      const assignments = Object.entries(env).map(([name, value]) => `${name}=${value}`);
       const onOutput = (lines: string[]): void => lines.slice(-50).forEach((line) => context.log(line));
-      const { problem, tail } = await runProgram(['env', ...assignments, ...command], context, {
-        folder: cwd,
-        secretOutput: false,
-        onOutput,
-      });
+      const { problem, tail } = await runProgram(command, context, { env, folder: cwd, secretOutput: false, onOutput });
       const lastLines = tail.join('\n');
       if (!problem) return;
       const message = `${shellCommand(command)} ${problem}${lastLines && `:\n${lastLines}`}`;

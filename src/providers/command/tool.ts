@@ -6,7 +6,7 @@ import type { Step } from '../../executor/step.js';
 import { shellCommand } from '../../input/quote.js';
 import { decodeText, readText } from '../../input/text.js';
 import { findOnPath, isProgram } from '../findProgram.js';
-import { execute } from './execute.js';
+import { runProgram } from '../runProgram.js';
 import { fill, uses, type Values } from './placeholders.js';
 
 export type Verb = 'create' | 'nodepool' | 'upgrade' | 'rollback' | 'delete' | 'kubeconfig';
@@ -57,7 +57,7 @@ export class Tool {
       const onOutput = (lines: string[]): void => {
         this.logs[`${verb}-command.log`] = [`$ ${shellCommand(words)}`, ...lines, ''].join('\n');
       };
-      const { problem, stdout, tail } = await execute(words, step, { folder, secretOutput, onOutput });
+      const { problem, stdout, tail } = await runProgram(words, step, { folder, secretOutput, onOutput });
       if (problem) throw new CommandFailed([`the ${verb} command ${problem}`, ...tail].join('\n'));
       if (!secretOutput) return '';
       if (!words.some((word) => word.includes(file))) return decodeText(stdout, `the output of the ${verb} command`);

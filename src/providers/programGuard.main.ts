@@ -1,7 +1,7 @@
 // Runs one command as the leader of its process group, and ends the whole group when the command ends or the run lets
 // go. A run that is killed cannot signal anything, but its end of the channel still closes.
 import { spawn } from 'node:child_process';
-import type { Ending } from './execute.js';
+import type { Ending } from './runProgram.js';
 
 // Shorter than the time for which the executor waits for an aborted step.
 const GRACE_MS = 3000;
