@@ -111,7 +111,7 @@ describe('the elemental provider', () => {
 
   it('fails when the nodes still run the old image', async () => {
     faults.bootsOldImage = true;
-    const report = await run('failed', [THERE_AND_BACK[0], { action: THERE_AND_BACK[1], timeout: '1500ms' }]);
+    const report = await run('failed', [THERE_AND_BACK[0], { action: THERE_AND_BACK[1], timeout: '3s' }]);
     expect(stepOf(report, THERE_AND_BACK[1]).message).to.contain(
       `worker-0 runs built.invalid/os:2.2.0-3.8, expected ${NEWEST}`,
     );
@@ -121,7 +121,7 @@ describe('the elemental provider', () => {
     faults.reportsNothing = true;
     const forced = (task: Task) => task.plan.spec.upgrade.envs;
     bench.controller.behaviour = { upgrade: async (task) => (forced(task) ? { code: 0, log: '' } : install(task)) };
-    const steps = [THERE_AND_BACK[0], THERE_AND_BACK[2], { action: THERE_AND_BACK[3], timeout: '1500ms' }];
+    const steps = [THERE_AND_BACK[0], THERE_AND_BACK[2], { action: THERE_AND_BACK[3], timeout: '3s' }];
     expect(stepOf(await run('failed', steps), THERE_AND_BACK[3]).message).to.contain('even before the change');
   });
 

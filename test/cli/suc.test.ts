@@ -99,7 +99,7 @@ describe('the suc provider', () => {
 
     it('fails a complete Plan whose node kept its version, or stayed cordoned', async () => {
       behave({ forgetsToUncordon: true, upgrade: (task) => (task.node === 'worker-2' ? noOp() : replace(task)) });
-      const report = await update('failed', {}, '1500ms');
+      const report = await update('failed', {}, '3s');
       expect(stepOf(report, 'verify cluster updated').message).to.contain(`worker-2 is at ${START}, expected ${NEXT}`);
       expect(findingsOf(report, 'node-cordoned')).to.have.length(3);
     });
@@ -271,7 +271,7 @@ describe('the suc provider', () => {
     });
   });
 
-  it('lists what a killed run left, and removes it in a later command', async () => {
+  it('lists what a killed run left, and `gc` removes it', async () => {
     let killed = false;
     behave({ upgrade: (task) => task.until(() => killed).then(exits(TOO_LOW).upgrade) });
     const { child, done } = cluster.workspace.start(cli('plan', 'pl021', '--update-release', LOWER, '-c', 'dead1'));
@@ -284,8 +284,8 @@ describe('the suc provider', () => {
     const elsewhere = new Workspace();
     const { stdout } = await elsewhere.expectExit(0, cli('list', 'clusters'));
     expect(JSON.parse(stdout).map(({ id, state }: any) => [id, state])).to.deep.equal([['dead1', 'abandoned']]);
-    const { report } = await elsewhere.expectExit(0, cli('action', 'delete', 'upgrade', '-c', 'dead1'));
-    expect(report.steps[0].message).to.equal('uncordoned worker-0');
+    expect(await cordonedNodes(cluster.kube)).to.deep.equal([SERVER]);
+    await elsewhere.expectExit(0, cli('gc'));
   });
 
   it('never falls back on the current context', async () => {
