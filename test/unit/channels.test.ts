@@ -32,10 +32,11 @@ const osVersion = (name: string, type: string, annotations = {}) => ({
 describe('channels', () => {
   it("reads the project's own list", async () => {
     const text =
-      'releases:\n- { version: v1.33.4, date: 2025-08-13, state: deprecated, notes: "https://n.test" }\n- 1.34.3';
+      'releases:\n- { version: v1.33.4, date: 2025-08-13, state: deprecated, notes: "https://n.test" }\n- 1.34.3\n- { version: v1.35.0, date: }';
     expect(await load(text)).to.deep.equal([
       { version: 'v1.33.4', date: '2025-08-13', state: 'deprecated', notes: 'https://n.test' },
       { version: '1.34.3' },
+      { version: 'v1.35.0' },
     ]);
   });
 

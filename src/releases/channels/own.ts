@@ -8,13 +8,13 @@ import { calendarDate } from './date.js';
 const version = scalarText.refine(parseVersion, 'expected a version such as v1.34.3');
 
 /** One release of the project's own format: a version, alone or with what is known of it. */
-export const releaseSchema = z.union([
+const releaseSchema = z.union([
   strictObject({
     version,
-    date: calendarDate.optional(),
-    state: z.enum(RELEASE_STATES).optional(),
-    image: z.string().optional(),
-    notes: z.string().optional(),
+    date: calendarDate.nullish(),
+    state: z.enum(RELEASE_STATES).nullish(),
+    image: z.string().nullish(),
+    notes: z.string().nullish(),
   }),
   version,
 ]);
@@ -23,5 +23,15 @@ const channelSchema = strictObject({ releases: z.array(releaseSchema).min(1) });
 
 export function readOwnList(document: YamlDocument): Release[] {
   const { releases } = parseWith(channelSchema, document);
-  return releases.map((entry) => (typeof entry === 'string' ? { version: entry } : entry));
+  return releases.map((entry) => {
+    if (typeof entry === 'string') return { version: entry };
+    const { date, state, image, notes } = entry;
+    return {
+      version: entry.version,
+      ...(date && { date }),
+      ...(state && { state }),
+      ...(image && { image }),
+      ...(notes && { notes }),
+    };
+  });
 }
