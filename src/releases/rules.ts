@@ -1,6 +1,9 @@
 import { type Move, POLICIES, type PolicyName, type Remark } from './policies.js';
-import { compareReleases, inOrder, type Release, sameRelease, stable } from './release.js';
-import { parseVersion } from './version.js';
+import { compareReleases, inOrder, type Release, sameRelease, stable, versionOf } from './release.js';
+import { minorOf, parseVersion } from './version.js';
+
+// The search takes quadratic time, and no real minor has more patches.
+const MOST_STOPS_A_MINOR = 30;
 
 export interface Ruling {
   allowed: boolean;
@@ -12,7 +15,8 @@ export interface Ruling {
 
 export function checkMove(policy: PolicyName, move: Move): Ruling {
   const ruling = applyRules(policy, move);
-  const route = ruling.allowed ? undefined : findRoute(policy, move);
+  const hopeless = ruling.violations.some(({ rule }) => rule === 'not-in-channel');
+  const route = ruling.allowed || hopeless ? undefined : findRoute(policy, move);
   return route ? { ...ruling, route: route.map(({ version }) => version) } : ruling;
 }
 
@@ -28,20 +32,25 @@ function applyRules(policy: PolicyName, move: Move): Ruling {
 }
 
 // Breadth first, so the route is a shortest one; newest first, so it stops at the newest patch of each minor.
-function findRoute(policy: PolicyName, { from, to, channel = [], closed }: Move): Release[] | undefined {
+function findRoute(policy: PolicyName, { from, to, channel = [] }: Move): Release[] | undefined {
   if (!parseVersion(from.version) || !parseVersion(to.version)) return undefined;
   const [low = from, high = to] = inOrder([from, to]);
   const between = stable(channel).filter((stop) => compareReleases(stop, low) > 0 && compareReleases(stop, high) < 0);
-  const unvisited = new Set([to, ...between.reverse()]);
+  const unvisited = new Set([to, ...newestOfEachMinor(between)]);
   const routes = [[from]];
   for (const route of routes) {
     const last = route.at(-1) ?? from;
     for (const next of unvisited) {
-      if (!applyRules(policy, { from: last, to: next, channel, closed }).allowed) continue;
+      if (!applyRules(policy, { from: last, to: next }).allowed) continue;
       if (sameRelease(next, to)) return [...route, next];
       unvisited.delete(next);
       routes.push([...route, next]);
     }
   }
   return undefined;
+}
+
+function newestOfEachMinor(oldestFirst: readonly Release[]): Release[] {
+  const minors = oldestFirst.map((release) => minorOf(versionOf(release)));
+  return oldestFirst.filter((_, index) => minors[index + MOST_STOPS_A_MINOR] !== minors[index]).reverse();
 }

@@ -117,6 +117,13 @@ describe('release rules', () => {
     expect(check('kubernetes', 'v1.32.3', 'v1.34.0', [{ version: 'v1.34.0' }]).route).to.equal(undefined);
   });
 
+  it('searches a channel of the largest size to its end', () => {
+    const channel = [1, 2, 4].flatMap((minor) =>
+      Array.from({ length: 660 }, (_, patch) => ({ version: `v1.${minor}.${patch}` })),
+    );
+    expect(check('kubernetes', 'v1.1.0', 'v1.4.659', channel).route).to.equal(undefined);
+  });
+
   it('refuses a name that is no release', () => {
     expect(() => check('kubernetes', 'latest', 'v1.34.0')).to.throw('"latest" is not a version');
     expect(() => check('elemental', '2.2', 'v2.2.0')).to.throw('"2.2" is not a version');
