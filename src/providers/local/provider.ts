@@ -63,9 +63,7 @@ export class LocalProvider implements Provider {
     if (/^(update|rollback) cluster|^verify cluster intact|^record cluster/.test(action)) return 10 * MINUTE;
     if (/^verify (cluster|master|worker) /.test(action))
       return this.options.nodes === 'real' ? 2 * MINUTE : 30 * SECOND;
-    return /^(create|delete) (cluster|nodepool)|^apply |canary|volume|netpol/.test(action)
-      ? 3 * MINUTE
-      : undefined;
+    return /^(create|delete) (cluster|nodepool)|^apply |canary|volume|netpol/.test(action) ? 3 * MINUTE : undefined;
   }
 
   releases(): Promise<Release[]> {
