@@ -36,7 +36,11 @@ const KEY = keyOf(refOf(widget({})));
 const fingerprinter = new Fingerprinter(scratch());
 const write = { configMap: 'c', key: 'k', sentAt: 1, acknowledgedAt: 2 };
 const api = { target: 'api', method: 'reads', successes: 5, gaps: [] };
-const watched = { writes: { acknowledged: [write], unknown: 3 }, availability: [api], pods: { seen: [], drained: [] } };
+const watched = {
+  writes: { acknowledged: [write], unknown: 3 },
+  availability: [api],
+  pods: { seen: [], drained: [], left: [] },
+};
 
 function stateOf(objects: any[], more: Partial<StateSummary> = {}, applied = true) {
   const state = new State({
@@ -214,13 +218,18 @@ describe('the checks', () => {
 
     it('pass a drain, even onto a new revision, and a roll that somebody asked for', () => {
       expect(
-        judge(before, rolled, { watched: { ...watched, pods: { seen: [], drained: ['a'] } } }).found,
+        judge(before, rolled, { watched: { ...watched, pods: { seen: [], drained: ['a'], left: ['a'] } } }).found,
       ).to.deep.equal([]);
       expect(judge(before, [before[0], pod('b', 'r1')]).found).to.deep.equal([]);
       expect(
         judge([widget({ template: {} }), before[1]], [widget({ template: { a: 1 } }, { generation: 2 }), rolled[1]])
           .found,
       ).to.deep.equal([]);
+    });
+
+    it('fail when the controller replaces the pods that a drain had just moved', () => {
+      const pods = { seen: [summarizePod(pod('moved', 'r1'))], drained: ['a'], left: ['a', 'moved'] };
+      expect(judge(before, rolled, { watched: { ...watched, pods } }).found).to.deep.equal(['error workload-rolled']);
     });
 
     it('still see a roll when the workload was scaled meanwhile', () => {

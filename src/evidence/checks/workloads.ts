@@ -22,8 +22,8 @@ export function checkWorkloads(evidence: Evidence): CheckResult[] {
   const workloads = workloadsOf(evidence);
   const untested = untestedWorkloads(evidence);
   if (workloads.length === 0 && untested.length === 0 && !hasCanary) return [];
-  const drained = new Set(watched?.pods.drained);
-  const suspects = workloads.flatMap((workload) => rolled(workload, drained, after));
+  const fates = { drained: new Set(watched?.pods.drained), left: new Set(watched?.pods.left) };
+  const suspects = workloads.flatMap((workload) => rolled(workload, fates, after));
   const blind = watched ? watched.broken : NOT_WATCHED;
   const own = workloads.filter(({ severity }) => severity === 'error');
   const sawNothing =
@@ -110,14 +110,16 @@ function lineage(state: State, pod: PodSummary | undefined): Entry[] {
 // It takes both signs. A new revision alone may leave the pods in place, and then shows only on those that a drain moves.
 function rolled(
   { entry, severity, before, after, sinceBefore }: Workload,
-  drained: ReadonlySet<string>,
+  { drained, left }: Record<'drained' | 'left', ReadonlySet<string>>,
   state: State,
 ): NewFinding[] {
   const revisions = (pods: PodSummary[]): string[] => [...new Set(pods.flatMap(({ revision }) => revision ?? []))];
   const known = revisions(before);
   const fresh = revisions(sinceBefore).filter((revision) => !known.includes(revision));
   const remaining = new Set(after.map(({ uid }) => uid));
-  const replaced = before.filter(
+  // On the way down the drain comes first, so the pods that the controller replaces are younger than the recording.
+  const interim = sinceBefore.filter(({ uid, revision = '' }) => left.has(uid) && known.includes(revision));
+  const replaced = [...before, ...interim].filter(
     ({ uid, node }) => !remaining.has(uid) && !drained.has(uid) && (!node || node in state.summary.nodes),
   );
   if (fresh.length === 0 || replaced.length === 0) return [];

@@ -7,6 +7,8 @@ export interface PodRecord {
   seen: PodSummary[];
   /** The uids of the pods that were evicted, or that left a node which was cordoned or gone. */
   drained: string[];
+  /** The uids of all pods that left, for whatever reason. */
+  left: string[];
 }
 
 /** Tells the pods that a drain moved from those that went for another reason. */
@@ -34,6 +36,6 @@ export class PodHistory {
   }
 
   record(): PodRecord {
-    return { seen: [...this.seen.values()], drained: [...this.drained] };
+    return { seen: [...this.seen.values()], drained: [...this.drained], left: [...this.left] };
   }
 }
