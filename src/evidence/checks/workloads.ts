@@ -124,7 +124,7 @@ function rolled(
   );
   if (fresh.length === 0 || replaced.length === 0) return [];
   const message = `${describeObject(entry.ref)} got a new revision and its controller replaced ${summarize(
-    replaced.map(({ name }) => name),
+    [...new Set(replaced.map(({ name }) => name))],
     ', ',
   )}, though nobody changed it`;
   return [
