@@ -86,7 +86,10 @@ function originOf({ apiVersion, kind, metadata }: AnyObject): Origin {
   const { ownerReferences = [], labels = {}, namespace, managedFields = [] } = metadata;
   if (ownerReferences.length || INTERNAL_LABEL in labels || FLEETING.has(`${groupOf(apiVersion)}/${kind}`))
     return 'system';
-  const managers = managedFields.map(({ manager = '' }) => manager);
+  // Whoever only reports on an object has not made it.
+  const managers = managedFields
+    .filter(({ subresource }) => subresource !== 'status')
+    .map(({ manager = '' }) => manager);
   if (managers.length && managers.every((manager) => SYSTEM_MANAGER.test(manager))) return 'system';
   // Installers use kubectl too, for the add-ons that a release is meant to change.
   const byHand =
