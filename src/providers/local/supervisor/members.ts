@@ -91,11 +91,16 @@ export class Member {
       path: '/version',
       timeoutMs: PROBE_TIMEOUT_MS,
     });
-    // Before 1.33 there are no emulation fields, and `minor` itself is the emulated one.
-    return {
-      version: said.gitVersion,
-      behavesAs: `${said.emulationMajor ?? said.major}.${parseInt(said.emulationMinor ?? said.minor)}`,
-    };
+    const version = said.gitVersion;
+    if (said.emulationMinor) return { version, behavesAs: `${said.emulationMajor}.${said.emulationMinor}` };
+    if (!this.spec?.flags.some((flag) => flag.startsWith('--emulated-version')))
+      return { version, behavesAs: `${said.major}.${parseInt(said.minor)}` };
+    // Before 1.33 only the OpenAPI documents show the emulated version.
+    const { info } = await this.client.json<{ info: { version: string } }>({
+      path: '/openapi/v3/version',
+      timeoutMs: PROBE_TIMEOUT_MS,
+    });
+    return { version, behavesAs: info.version };
   }
 
   private async askMetrics(): Promise<Pick<MemberReport, 'version'>> {
