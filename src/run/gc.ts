@@ -50,7 +50,9 @@ export async function collectGarbage(sources: Sources, options: GcOptions): Prom
   const clusters = (await listClusters(environment)).filter(({ id }) => id === (values.tenantCluster ?? id));
   const results: Collected[] = [];
   for (const cluster of clusters) {
-    const due = cluster.state === 'abandoned' || (cluster.state === 'kept' && options.kept);
+    // One that names no run may have been there before the run that tried to create it.
+    const due =
+      cluster.state === 'abandoned' || (cluster.state === 'kept' && options.kept && cluster.runId !== undefined);
     if (!due || options.signal.aborted) results.push({ ...cluster, outcome: 'left alone' });
     else if (options.dryRun) results.push({ ...cluster, outcome: 'would be removed' });
     else {

@@ -60,6 +60,8 @@ export class Creation {
   ) {}
 
   async all({ cluster, own, shared }: Rendered): Promise<void> {
+    // Deleting our Cluster would take along whatever it refers to, so it must not come to refer to another's objects.
+    for (const { object } of own) await this.refuseTaken(object);
     for (const { object } of shared) await this.share(object);
     const owner = await this.claim(cluster);
     for (const { object } of own) await this.addOwned(object, owner);
@@ -78,6 +80,13 @@ export class Creation {
       existing.metadata.ownerReferences?.some((reference) => reference.uid === uid) ||
       existing.metadata.labels?.[RUN_LABEL] === this.lease[RUN_LABEL];
     if (!ours) throw taken(existing);
+  }
+
+  private async refuseTaken(object: KubeObject): Promise<void> {
+    const { kube, named } = this.objects;
+    const resource = await resourceOf(kube, object);
+    const existing = resource.namespaced && (await kube.find(resource, { ...named, name: object.metadata.name }));
+    if (existing && existing.metadata.labels?.[RUN_LABEL] !== this.lease[RUN_LABEL]) throw taken(existing);
   }
 
   private async claim(cluster: Cluster): Promise<Cluster> {

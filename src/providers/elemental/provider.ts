@@ -182,10 +182,16 @@ export class ElementalProvider implements Provider {
     const { clusterId } = this.context;
     const onManagement = async (remove: typeof deleteChannel): Promise<void> =>
       remove(await this.management.kube(step.signal), step, this.namespace, clusterId);
-    return this.upgrades.remove(step, {
-      first: () => onManagement(deleteOsImages),
-      last: () => onManagement(deleteChannel),
-    });
+    return this.upgrades
+      .remove(step, {
+        first: () => onManagement(deleteOsImages),
+        last: () => onManagement(deleteChannel),
+      })
+      .catch(async (error: unknown) => {
+        // If the image has broken the downstream cluster, Fleet must not deliver it again once that is mended.
+        await onManagement(deleteOsImages).catch(() => undefined);
+        throw error;
+      });
   }
 
   // Each change gets a ManagedOSImage of its own. A Plan's hash leaves out FORCE, so editing one would rerun nothing.

@@ -7,9 +7,10 @@ import { mapConcurrently } from '../../kube/concurrently.js';
 import { untilGone } from '../../kube/leftovers.js';
 import { JOBS, NODES, type Pod, PODS } from '../../kube/resources.js';
 import { isFinished } from '../../kube/status.js';
+import type { KubeObject } from '../../kube/types.js';
 import { one, until, type Waiting } from '../../kube/until.js';
 import { ownCordons } from './cordons.js';
-import type { Entries, Ledger } from './ledger.js';
+import { type Entries, ID_LABEL, type Ledger } from './ledger.js';
 import { hashLabel, PLANS } from './plan.js';
 import { placeOf } from './recorder.js';
 import { jobSelector } from './watch.js';
@@ -38,9 +39,10 @@ export async function removeUpgrade(
   kube: Kube,
   step: Step,
   ledger: Ledger,
-  entries: Entries,
+  listed: Entries,
   also: AlsoRemove,
 ): Promise<string[]> {
+  const entries = await stillOurs(kube, ledger, listed);
   const { namespace } = ledger;
   const ofPlans = { namespace, labelSelector: jobSelector(entries.plans) };
   const pods = { resource: PODS, ...ofPlans };
@@ -78,6 +80,20 @@ export async function removeUpgrade(
   await also.last?.();
   await ledger.delete(kube);
   return uncordoned;
+}
+
+/** Since the ledger was written, the user may have made something of their own under one of its names. */
+async function stillOurs(kube: Kube, { id, namespace }: Ledger, entries: Entries): Promise<Entries> {
+  const isTheirs = (object: KubeObject | undefined): boolean =>
+    object !== undefined && object.metadata.labels?.[ID_LABEL] !== id;
+  const objects = await mapConcurrently(entries.objects, async (entry) =>
+    isTheirs(await kube.find(entry.resource, entry)) ? [] : [entry],
+  );
+  // Fleet makes Elemental's Plans, which carry the id in their names and not in a label.
+  const plans = await mapConcurrently(entries.plans, async (name) =>
+    !name.startsWith('os-upgrader-') && isTheirs(await kube.find(PLANS, { name, namespace })) ? [] : [name],
+  );
+  return { ...entries, objects: objects.flat(), plans: plans.flat() };
 }
 
 async function restoreNodes(kube: Kube, entries: Entries, mine: ReadonlySet<string>): Promise<string[]> {

@@ -31,6 +31,7 @@ export class CordonKeeper {
   /** Writes in the background. A write that fails is made again with the next change. */
   note({ history, plans, nodes, jobs }: Rollout): void {
     const cordonedNow = new Set(nodes.filter(({ spec }) => spec?.unschedulable).map(({ metadata }) => metadata.name));
+    for (const name of this.foreign) if (!cordonedNow.has(name)) this.foreign.delete(name);
     const earlier = this.before.cordoned.filter(({ node }) => cordonedNow.has(node));
     const reached = [...earlier, ...history.jobs, ...jobs.map(placeOf)].map(({ node }) => node);
     for (const node of nodes.filter(({ metadata: { name } }) => cordonedNow.has(name) && !reached.includes(name)))
