@@ -40,7 +40,9 @@ function isRelease(wanted: string | undefined, version: string | undefined): boo
 }
 
 function hadSettings({ repro }: Report, cell: Cell): boolean {
-  return Object.entries(cell.env).every(([variable, wanted]) => {
+  // A cell that leaves these at their defaults is not served by a run that changed them.
+  const defaults = { [variableOf('rollback')]: '', [variableOf('nodes')]: '' };
+  return Object.entries({ ...defaults, ...cell.env }).every(([variable, wanted]) => {
     const name = settingNamed(variable);
     if (!name || name === 'tenantCluster') return true;
     const { path, parse, flag, default: standard } = SETTINGS[name];

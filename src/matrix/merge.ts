@@ -1,4 +1,5 @@
 import { basename, relative, sep } from 'node:path';
+import { HOUR } from '../input/duration.js';
 import { type RunStatus, SCHEMA_VERSION, worstStatus } from '../journal/events.js';
 import { compareReleases, imageRelease } from '../releases/release.js';
 import { parseVersion } from '../releases/version.js';
@@ -11,6 +12,9 @@ export interface Expected {
   cells: readonly Cell[];
   excluded: readonly Exclusion[];
 }
+
+// Shards share no id, so their starts are all that tells tonight's from last night's.
+const SAME_ROUND_MS = 12 * HOUR;
 
 const WORDS: Record<RunStatus, string> = {
   passed: 'passed',
@@ -85,6 +89,9 @@ function whyMissing({ name }: Cell, runs: readonly FoundRun[], gathered: Gathere
       .map(({ startedAt }) => startedAt)
       .sort()
       .at(-1) ?? '';
+  const listings = gathered.records.filter(({ cells }) => cells.some((cell) => cell.name === name));
+  const newest = Math.max(...listings.map(({ startedAt }) => Date.parse(startedAt)));
+  if (latest && newest - Date.parse(latest) > SAME_ROUND_MS) return 'its shard did not run with the newest ones';
   // Yesterday's pass in the same folder must not stand in for today's run that never came.
   if (runs.some(({ record, report }) => (record?.startedAt ?? report.startedAt) >= latest)) return undefined;
   const astray = gathered.runs.find(({ record }) => record?.cell === name && record.startedAt === latest)?.report;

@@ -56,7 +56,8 @@ export function variantOpener(matrix: MatrixFile, sources: Sources): VariantOpen
     const ofCell = entriesOf(flags).filter(
       ([name]) => !SETTINGS[name].secret && name !== 'logFormat' && name !== 'reportsDir',
     );
-    const { provider, kubeconfig, context, tenantCluster } = values;
+    const { provider, kubeconfig, context, tenantCluster, createCommand } = values;
+    const ignoresId = createCommand !== undefined && !createCommand.join(' ').includes('{id}');
     return {
       plan,
       axes,
@@ -70,7 +71,7 @@ export function variantOpener(matrix: MatrixFile, sources: Sources): VariantOpen
       channel: channels.get(values.channel ?? ''),
       env: Object.fromEntries(ofCell.map(([name]) => [variableOf(name), given[name]?.value ?? ''])),
       sharedCluster:
-        tenantCluster || !createsCluster(plan)
+        tenantCluster || ignoresId || !createsCluster(plan)
           ? JSON.stringify([provider, kubeconfig, context, tenantCluster])
           : undefined,
       checkHonoured: () => refuseUnhonoured(definition, settings),
