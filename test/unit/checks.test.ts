@@ -314,6 +314,9 @@ describe('the checks', () => {
     ).to.deep.equal(['api-available']);
   });
 
+  it('warn of a node that is missing', () =>
+    expect(judge(same, stateOf(same, { nodes: {} })).found).to.deep.equal(['warning nodes-fewer']));
+
   it('fail on a node that is left cordoned, unless it was so before', () => {
     const cordoned = stateOf(same, { nodes: { n: { cordoned: true } } });
     expect([judge(same, cordoned).found, judge(cordoned, cordoned).found]).to.deep.equal([['error node-cordoned'], []]);

@@ -8,6 +8,16 @@ export function checkNodes({ before, after }: Evidence): CheckResult[] {
   const findings = nodes
     .filter(([name, { cordoned }]) => cordoned && !before.summary.nodes[name]?.cordoned)
     .map(([name]) => cordonFinding(name));
+  const had = Object.keys(before.summary.nodes).length;
+  // Only a warning, since an autoscaler may have removed them.
+  if (nodes.length < had)
+    findings.push({
+      kind: 'nodes-fewer',
+      severity: 'warning',
+      before: had,
+      after: nodes.length,
+      message: `the cluster has ${counted(nodes.length, 'node')}, and had ${had}`,
+    });
   return [
     {
       name: 'nodes-schedulable',

@@ -5,7 +5,7 @@ import type { Kube } from '../../kube/client.js';
 import { type Node, NODES } from '../../kube/resources.js';
 import { readinessProblem } from '../../kube/status.js';
 import { until } from '../../kube/until.js';
-import { judgeConcurrency, leftCordoned, liftedCordons } from '../suc/conduct.js';
+import { departedNodes, judgeConcurrency, leftCordoned, liftedCordons } from '../suc/conduct.js';
 import { type History, saidBy } from '../suc/history.js';
 import { nodeImages, runsImage } from './nodeImages.js';
 import { INVENTORIES } from './resources.js';
@@ -42,6 +42,7 @@ export async function awaitImage(
       ...(nodes.length ? [] : ['the downstream cluster has no node']),
       ...nodes.flatMap((node) => imageProblem(node, images[node.metadata.name], expected)),
       ...nodes.flatMap(readinessProblem),
+      ...departedNodes(history, nodes),
       ...cordoned.map(({ message }) => message),
     ];
   });

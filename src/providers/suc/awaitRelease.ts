@@ -7,7 +7,15 @@ import { isControlPlane, kubeletVersion, nodeVersions, readinessProblem } from '
 import { until } from '../../kube/until.js';
 import { type Release, sameRelease } from '../../releases/release.js';
 import type { Target } from '../provider.js';
-import { dueNodes, judgeConcurrency, judgeOrder, leftCordoned, leftOutFinding, liftedCordons } from './conduct.js';
+import {
+  departedNodes,
+  dueNodes,
+  judgeConcurrency,
+  judgeOrder,
+  leftCordoned,
+  leftOutFinding,
+  liftedCordons,
+} from './conduct.js';
 import type { History } from './history.js';
 import { PLANS } from './plan.js';
 import { unfinished } from './progress.js';
@@ -37,6 +45,7 @@ export async function awaitRelease(
       ...(nodes.length ? [] : ['the cluster has no node']),
       ...due.flatMap((node) => behind(node.metadata.name, kubeletVersion(node), release)),
       ...due.flatMap(readinessProblem),
+      ...departedNodes(history, nodes),
       ...cordoned.map(({ message }) => message),
       ...(history ? unfinished({ history, nodes, plans: ownOf(all), jobs: [], pods: [] }) : []),
     ];

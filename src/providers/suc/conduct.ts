@@ -58,3 +58,9 @@ export function liftedCordons({ nodes: before }: History, nodes: readonly Node[]
       message: `${node.metadata.name} was cordoned before the upgrade, and the controller has uncordoned it`,
     }));
 }
+
+/** A node that never returns from its restart may be removed from the cluster, and then is at no wrong version. */
+export function departedNodes(history: History | undefined, nodes: readonly Node[]): string[] {
+  const present = new Set(nodes.map(({ metadata }) => metadata.name));
+  return Object.keys(history?.nodes ?? {}).flatMap((name) => (present.has(name) ? [] : `${name} has left the cluster`));
+}

@@ -1,12 +1,12 @@
 import { Failure } from '../../errors.js';
 import type { Outcome, Step } from '../../executor/step.js';
 import { summarize } from '../../input/quote.js';
-import type { Node } from '../../kube/resources.js';
+import type { Node, Pod } from '../../kube/resources.js';
 import { isFinished, kubeletVersion, nodeVersions } from '../../kube/status.js';
 import { cordonFinding } from './cordons.js';
 import { beganCordon, type History, lastExit, type NodeJob, saidBy, succeeded } from './history.js';
 import { isDone } from './plan.js';
-import { placeOf, startedContainers } from './recorder.js';
+import { placeOf } from './recorder.js';
 import type { Rollout } from './watch.js';
 
 /** By rule, the words with which the upgrade container refuses. k3s-upgrade has none for a skipped minor. */
@@ -47,11 +47,16 @@ export function settledRefusal({ history, pods, nodes }: Rollout): { words: stri
   const others = [...changedVersions(history, nodes), ...history.jobs.filter(succeeded).map(letThrough)];
   if (others.length) throw new Failure(`only some nodes refused (${words}); ${summarize(others)}`);
   const busy = pods
-    .filter((pod) => !isFinished(pod) && startedContainers(pod).some((name) => name !== 'prepare'))
+    .filter((pod) => !isFinished(pod) && !waitsInPrepare(pod))
     .map((pod) => placeOf(pod).node)
     .filter((node) => ![...refusing, ...failing].some((job) => job.node === node));
   return { words, busy: busy.map((node) => `${words}; ${node} has not answered yet`) };
 }
+
+// Agents wait there for servers that have refused. Any other pod, even one that has not started, may yet upgrade.
+const waitsInPrepare = ({ spec, status }: Pod): boolean =>
+  Boolean(spec?.initContainers?.some(({ name }) => name === 'prepare')) &&
+  !status?.initContainerStatuses?.some(({ name, state }) => name === 'prepare' && state?.terminated);
 
 const letThrough = (job: NodeJob): string => `on ${job.node} ${lastExit(job)}`;
 
