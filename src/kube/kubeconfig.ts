@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { InputError, messageOf } from '../errors.js';
+import { proxyAgentFor } from '../input/http.js';
 import { didYouMean } from '../input/nearest.js';
 import { MEBIBYTE, readText } from '../input/text.js';
 import { parseYaml } from '../input/yaml.js';
@@ -77,7 +78,7 @@ export async function parseKubeconfig(text: string, where: string): Promise<Kube
 export async function connectTo(config: KubeConfig): Promise<Kube> {
   const cluster = config.getCurrentCluster();
   if (!cluster) throw new InputError('the kubeconfig names no current cluster');
-  const proxyAgent = cluster.proxyUrl ? undefined : await environmentProxy(cluster.server);
+  const proxyAgent = cluster.proxyUrl ? undefined : await proxyAgentFor(new URL(cluster.server));
   return Kube.connect({
     server: cluster.server,
     options: async () => {
@@ -111,12 +112,4 @@ export function currentContextOnly(config: KubeConfig): string {
 async function emptyKubeconfig(): Promise<KubeConfig> {
   const { KubeConfig } = await import('@kubernetes/client-node');
   return new KubeConfig();
-}
-
-async function environmentProxy(server: string): Promise<RequestOptions['agent']> {
-  const { getProxyForUrl } = await import('proxy-from-env');
-  const proxy = /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(server).hostname) ? '' : getProxyForUrl(server);
-  if (!proxy) return undefined;
-  const { HttpsProxyAgent } = await import('https-proxy-agent');
-  return new HttpsProxyAgent(proxy, { keepAlive: true });
 }

@@ -1,5 +1,8 @@
 import { createHash } from 'node:crypto';
+import { once } from 'node:events';
 import { chmodSync, readdirSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { basename, join } from 'node:path';
 import { expect } from 'chai';
 import { create } from 'tar';
@@ -62,6 +65,29 @@ describe('the programs of the local provider', () => {
     files = {};
     await store().fetchMissing([need, etcd], order);
     expect(basename(store().find(need)!)).to.equal('v1.33.4');
+  });
+
+  it('are followed through redirects, but not for ever', async () => {
+    const redirect = ({ response }: Exchange, location: string) => Boolean(response.writeHead(302, { location }).end());
+    interfere = (exchange) => !exchange.url.search && redirect(exchange, `${exchange.url.pathname}?moved`);
+    await store().fetchMissing([need], order);
+    expect(cached()).to.deep.equal(['kube-apiserver']);
+    interfere = (exchange) => redirect(exchange, exchange.url.pathname);
+    expect(await store().fetchMissing([etcd], order).catch(String)).to.include('answered 302');
+  });
+
+  it('are asked for through the proxy of the environment', async () => {
+    const asked: unknown[] = [];
+    const proxy = createServer().on('connect', (request, client) => {
+      asked.push(request.url);
+      client.end('HTTP/1.1 404 Not Found\r\n\r\n');
+    });
+    await once(proxy.listen(0, '127.0.0.1'), 'listening');
+    const { env } = process;
+    process.env = { https_proxy: `http://127.0.0.1:${(proxy.address() as AddressInfo).port}` };
+    const lookUp = store({ programsMirror: 'https://mirror.example.invalid' }).canHave(need);
+    await lookUp.finally(() => (process.env = env)).finally(() => proxy.close());
+    expect(asked).to.deep.equal(['mirror.example.invalid:443']);
   });
 
   it('are refused when the checksum differs', async () => {

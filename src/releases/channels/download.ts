@@ -1,8 +1,7 @@
 import http, { type IncomingMessage } from 'node:http';
-import https from 'node:https';
-import { getProxyForUrl } from 'proxy-from-env';
 import { codeOf, InputError, messageOf } from '../../errors.js';
 import { formatDuration, SECOND } from '../../input/duration.js';
+import { httpGet } from '../../input/http.js';
 import { decodeText, MEBIBYTE } from '../../input/text.js';
 import type { Release } from '../release.js';
 import { releaseOfRedirect } from './k3s.js';
@@ -29,7 +28,7 @@ export async function download(
   try {
     const first = webAddress(address, where);
     for (let url = first, redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
-      const response = await get(url, signal);
+      const response = await httpGet(url, signal, 'application/json, application/yaml, */*');
       const { statusCode: code = 0, headers } = response;
       if (code === 200) return decodeText(await readBody(response, maxBytes, where), where);
       response.destroy();
@@ -56,16 +55,6 @@ function webAddress(text: string, where: string, base?: URL): URL {
   const url = URL.canParse(text, base?.href) ? new URL(text, base) : undefined;
   if (url && /^https?:$/.test(url.protocol)) return url;
   throw new InputError(`${base ? 'redirects to what ' : ''}is not an http or https URL`, where);
-}
-
-async function get(url: URL, signal: AbortSignal): Promise<IncomingMessage> {
-  const secure = url.protocol === 'https:';
-  const proxy = secure ? getProxyForUrl(url.href) : '';
-  const agent = proxy ? new (await import('https-proxy-agent')).HttpsProxyAgent(proxy) : false;
-  const headers = { 'user-agent': 'kubecnfm', accept: 'application/json, application/yaml, */*' };
-  return new Promise((resolve, reject) => {
-    (secure ? https : http).get(url, { agent, headers, signal }, resolve).on('error', reject);
-  });
 }
 
 async function readBody(response: IncomingMessage, maxBytes: number, where: string): Promise<Buffer> {

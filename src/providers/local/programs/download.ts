@@ -1,14 +1,18 @@
 import { createHash } from 'node:crypto';
 import { createWriteStream, mkdtempSync } from 'node:fs';
+import type { IncomingMessage } from 'node:http';
 import { basename, join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import { InputError, messageOf, Transient } from '../../../errors.js';
+import { codeOf, InputError, messageOf, Transient } from '../../../errors.js';
 import { SECOND } from '../../../input/duration.js';
+import { httpGet } from '../../../input/http.js';
 import { MEBIBYTE } from '../../../input/text.js';
 import type { Order, Source } from './source.js';
 
 export const ETCD_RELEASE = 'v3.5.21';
 
+const MOST_REDIRECTS = 5;
 const PLATFORM = { os: 'linux', arch: process.arch === 'x64' ? 'amd64' : process.arch };
 
 /** The projects' official downloads. A mirror serves the same paths under one address. */
@@ -80,12 +84,12 @@ function checksumOf(listing: string, file: string, url: string): string {
 async function save(url: string, path: string, { signal, progress }: Order): Promise<string> {
   const response = await get(url, signal);
   const mebibytes = (bytes: number): string => (bytes / MEBIBYTE).toFixed(0);
-  const total = Number(response.headers.get('content-length'));
+  const total = Number(response.headers['content-length']);
   const hash = createHash('sha256');
   let received = 0;
   async function* chunks(): AsyncGenerator<Uint8Array> {
     try {
-      for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+      for await (const chunk of response as AsyncIterable<Uint8Array>) {
         hash.update(chunk);
         received += chunk.length;
         yield chunk;
@@ -103,15 +107,24 @@ async function save(url: string, path: string, { signal, progress }: Order): Pro
 }
 
 async function fetchText(url: string, signal: AbortSignal): Promise<string> {
-  return (await get(url, signal)).text();
+  return text(await get(url, signal));
 }
 
-async function get(url: string, signal: AbortSignal): Promise<Response> {
-  const response = await fetch(url, { signal }).catch((error: Error) => {
-    throw new Transient(`cannot reach ${url}: ${messageOf(error.cause ?? error)}`);
-  });
-  if (response.ok) return response;
-  await response.body?.cancel();
-  if (response.status === 404) throw new InputError(`${url} does not exist`);
-  throw new Transient(`${url} answered ${response.status}`);
+// Both official sites redirect to their content networks.
+async function get(url: string, signal: AbortSignal): Promise<IncomingMessage> {
+  for (let address = new URL(url), redirects = 0; ; redirects++) {
+    const response = await httpGet(address, signal).catch((error: unknown) => {
+      throw new Transient(`cannot reach ${url}: ${messageOf(error) || codeOf(error)}`);
+    });
+    const { statusCode: code = 0, headers } = response;
+    if (code === 200) return response;
+    response.destroy();
+    if (code === 404) throw new InputError(`${url} does not exist`);
+    if (code >= 400 || !headers.location || redirects === MOST_REDIRECTS)
+      throw new Transient(`${url} answered ${code}`);
+    const next = new URL(headers.location, address);
+    if (address.protocol === 'https:' && next.protocol !== 'https:')
+      throw new Error(`${url} redirects from https to http`);
+    address = next;
+  }
 }
