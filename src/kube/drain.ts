@@ -1,5 +1,4 @@
 import { Failure, messageOf, Refusal } from '../errors.js';
-import type { Step } from '../executor/step.js';
 import { withDeadline } from '../executor/time.js';
 import { formatDuration, SECOND } from '../input/duration.js';
 import { summarize } from '../input/quote.js';
@@ -10,9 +9,7 @@ import { type Budget, BUDGETS, NODES, type Pod, PODS } from './resources.js';
 import { selects } from './selector.js';
 import { controllerOf, isFinished, podName } from './status.js';
 import { refOf } from './types.js';
-import { until } from './until.js';
-
-type Waiting = Pick<Step, 'signal' | 'waiting'>;
+import { until, type Waiting } from './until.js';
 
 // A refusal that no budget explains, such as a webhook's, has nothing to watch.
 const RETRY_MS = 2 * SECOND;

@@ -1,19 +1,18 @@
-import { existsSync, linkSync, mkdirSync, readdirSync, readlinkSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { hostname } from 'node:os';
+import { existsSync, linkSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { codeOf, InputError } from '../errors.js';
 import { readText } from '../input/text.js';
 import { defaultStateDir } from '../paths.js';
 import type { Settings } from '../settings/table.js';
 import { EXPIRES_LABEL, leaseLabels, leaseState, RUN_LABEL } from './lease.js';
+import { isAlive, type Owner, thisProcess } from './owner.js';
 import type { ClusterSummary, ProviderContext } from './provider.js';
 
 export interface ClusterRecord<Details = unknown> {
   labels: Record<string, string>;
   release: string;
   createdAt: string;
-  /** The process of the run, and where its number means something. */
-  owner: { pid: number; scope: string };
+  owner: Owner;
   /** The provider has accepted its deletion, but it has not been seen to be gone. */
   deleting?: boolean;
   /** What the provider needs to delete the cluster once the run's settings are gone. */
@@ -44,7 +43,7 @@ export class RecordFile<Details = unknown> {
 
   /** False if another run was first. */
   claim(context: ProviderContext, release: string, details?: Details): boolean {
-    const owner = { pid: process.pid, scope: processScope() };
+    const owner = thisProcess();
     const record = { labels: leaseLabels(context), release, createdAt: new Date().toISOString(), owner, details };
     try {
       this.write(record, linkSync);
@@ -83,26 +82,11 @@ export function recordedClusters(place: Place): ClusterSummary[] {
     const record = id && new RecordFile(place, id).read();
     if (!id || !record) return [];
     const { labels, release, createdAt } = record;
-    const state = leaseState(hasDied(record.owner) ? { ...labels, [EXPIRES_LABEL]: '0' } : labels);
+    const state = leaseState(isAlive(record.owner) === false ? { ...labels, [EXPIRES_LABEL]: '0' } : labels);
     return { id, provider: place.provider, state, runId: labels[RUN_LABEL], release, createdAt };
   });
 }
 
 function folderOf({ stateDir = defaultStateDir(), provider }: Place): string {
   return join(stateDir, 'records', encodeURIComponent(provider));
-}
-
-// Machines and containers may share one folder of records.
-function processScope(): string {
-  const namespace = '/proc/self/ns/pid';
-  return `${hostname()} ${existsSync(namespace) ? readlinkSync(namespace) : ''}`;
-}
-
-function hasDied({ pid, scope }: ClusterRecord['owner']): boolean {
-  try {
-    if (scope === processScope()) process.kill(pid, 0);
-    return false;
-  } catch (error) {
-    return codeOf(error) === 'ESRCH';
-  }
 }

@@ -1,27 +1,12 @@
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
-import { hostname } from 'node:os';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { codeOf } from '../errors.js';
 import { HOUR } from '../input/duration.js';
 import { defaultStateDir } from '../paths.js';
+import { isAlive, type Owner, thisProcess } from '../providers/owner.js';
 import type { Settings } from '../settings/table.js';
 import type { Session } from './session.js';
 
-interface Mark {
-  pid: number;
-  /** Tells the process from a later one that got the same pid. Empty where the system does not say. */
-  startedAt: string;
-  /** Where the pid means something: machines and containers may share one folder. */
-  scope: string;
+interface Mark extends Owner {
   keep: Settings['keep'];
   /** The provider and id of the cluster that it works on. */
   cluster: string;
@@ -46,9 +31,8 @@ export class RunRegister {
 
   /** A read-only home must not stop a run. Its labels still say when it expires. */
   enter({ runId, clusterId, settings: { values }, budget }: Entrant, ended = false): void {
-    const owner = { pid: process.pid, startedAt: startOf(process.pid), scope: scope() };
     const mark: Mark = {
-      ...owner,
+      ...thisProcess(),
       keep: values.keep,
       cluster: `${values.provider}/${clusterId}`,
       expiresAt: Date.now() + budget.milliseconds,
@@ -70,8 +54,7 @@ export class RunRegister {
   lookUp(runId: string): (Pick<Mark, 'keep' | 'cluster'> & { alive: boolean }) | undefined {
     try {
       const mark = JSON.parse(readFileSync(this.file(runId), 'utf8')) as Mark;
-      // The processes of another container cannot be seen from here.
-      const alive = !mark.ended && (mark.scope === scope() ? isAlive(mark) : Date.now() < mark.expiresAt);
+      const alive = !mark.ended && (isAlive(mark) ?? Date.now() < mark.expiresAt);
       return { alive, keep: mark.keep, cluster: mark.cluster };
     } catch {
       return undefined;
@@ -106,28 +89,4 @@ export class RunRegister {
   private file(runId: string): string {
     return join(this.folder, `${encodeURIComponent(runId)}.json`);
   }
-}
-
-function scope(): string {
-  return `${hostname()} ${existsSync('/proc/self/ns/pid') ? readlinkSync('/proc/self/ns/pid') : ''}`;
-}
-
-function startOf(pid: number): string {
-  try {
-    const [state, ...fields] = readFileSync(`/proc/${pid}/stat`, 'utf8')
-      .replace(/^.*\) /s, '')
-      .split(' ');
-    return state === 'Z' ? 'ended' : `${readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim()} ${fields[18]}`;
-  } catch {
-    return '';
-  }
-}
-
-function isAlive({ pid, startedAt }: Mark): boolean {
-  try {
-    process.kill(pid, 0);
-  } catch (error) {
-    if (codeOf(error) === 'ESRCH') return false;
-  }
-  return ['', startedAt].includes(startOf(pid));
 }

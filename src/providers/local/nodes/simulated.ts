@@ -6,10 +6,11 @@ import type { Kube } from '../../../kube/client.js';
 import { mapConcurrently } from '../../../kube/concurrently.js';
 import { LEASES, type Node, NODES, type Pod, PODS } from '../../../kube/resources.js';
 import { isFinished, isTrue } from '../../../kube/status.js';
+import { CLAIMS } from '../../../kube/storage.js';
 import { Mirror } from '../../../kube/watch.js';
 import type { NodeDriver, NodeSpec } from './driver.js';
 import { nodeObject, nodeStatus, runningStatus } from './simulatedStatus.js';
-import { CLAIMS, provideVolume } from './simulatedVolumes.js';
+import { provideVolume } from './simulatedVolumes.js';
 
 const HEARTBEAT_MS = 10 * SECOND;
 const RETRY_MS = 200;

@@ -1,12 +1,6 @@
-import type { V1PersistentVolumeClaim } from '@kubernetes/client-node';
 import { ignoreAlreadyExists } from '../../../kube/apiError.js';
 import type { Kube } from '../../../kube/client.js';
-import { resource, type Stored } from '../../../kube/types.js';
-
-type Claim = Stored<V1PersistentVolumeClaim>;
-
-export const CLAIMS = resource<Claim>('v1', 'PersistentVolumeClaim', 'persistentvolumeclaims');
-const VOLUMES = resource('v1', 'PersistentVolume', 'persistentvolumes', 'cluster');
+import { type Claim, PERSISTENT_VOLUMES } from '../../../kube/storage.js';
 
 /** Gives a waiting claim a volume that holds nothing, so that its pods can be scheduled and their workload tested. */
 export async function provideVolume(
@@ -26,5 +20,5 @@ export async function provideVolume(
       hostPath: { path: '/simulated' },
     },
   };
-  await kube.create(VOLUMES, volume).catch(ignoreAlreadyExists);
+  await kube.create(PERSISTENT_VOLUMES, volume).catch(ignoreAlreadyExists);
 }
