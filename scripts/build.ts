@@ -1,35 +1,77 @@
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
-import { build } from 'esbuild';
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
+import * as catalogs from '../src/catalog.js';
 
-// Every command loads these, and as hundreds of small files they would double its start-up time.
-const inlined = new Set(['commander', 'dotenv', 'fastest-levenshtein', 'parse-duration', 'yaml', 'zod']);
+// As hundreds of small files these would double a command's start-up time, and some cannot be loaded by `require`.
+const INLINED = new Set([
+  ...['commander', 'dotenv', 'fastest-levenshtein', 'log-update', 'p-map', 'p-retry'],
+  ...['parse-duration', 'string-argv', 'yaml', 'zod'],
+]);
 
-// Actions and providers are found by their paths, and `*.main.ts` files are started as processes.
-const ENTRY_POINT = /^(actions\/.*|src\/(index|mocha|bin\/.*|providers\/\w+\/index|.*\.main))\.ts$/;
-
-const sources = ['src', 'actions'].flatMap((folder) =>
-  readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((path) => `${folder}/${path.replaceAll('\\', '/')}`),
+const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).map(
+  (path) => `src/${path.replaceAll('\\', '/')}`,
 );
 const manifest = JSON.parse(readFileSync('package.json', 'utf8')) as { dependencies: Record<string, string> };
 
-for (const folder of ['src', 'actions', 'chunks']) rmSync(`dist/${folder}`, { recursive: true, force: true });
+function replacing(module: string, contents: string): Plugin {
+  const filter = new RegExp(`[\\\\/]src[\\\\/]${module}\\.ts$`);
+  return { name: module, setup: ({ onLoad }) => onLoad({ filter }, () => ({ contents })) };
+}
 
-await build({
-  entryPoints: sources.filter((path) => ENTRY_POINT.test(path)),
-  outbase: '.',
-  outdir: 'dist',
-  chunkNames: 'chunks/[name]-[hash]',
-  bundle: true,
-  splitting: true,
-  format: 'esm',
-  platform: 'node',
-  target: 'node20.19',
-  sourcemap: 'linked',
-  sourcesContent: false,
-  minifyWhitespace: true,
-  external: Object.keys(manifest.dependencies).filter((name) => !inlined.has(name)),
-  banner: {
-    js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
-  },
-  logLevel: 'warning',
-});
+const entry = (path: string): string => `'${path}': () => import('../${path}.js')`;
+const fixedCatalogs = replacing(
+  'catalog',
+  Object.entries(catalogs)
+    .map(([name, catalog]) => `export const ${name} = { ${Object.keys(catalog).map(entry).join()} };`)
+    .join('\n'),
+);
+
+function bundle(entryPoints: RegExp, options: BuildOptions): Promise<unknown> {
+  return build({
+    entryPoints: sources.filter((path) => entryPoints.test(path)),
+    outbase: '.',
+    outdir: 'dist',
+    bundle: true,
+    platform: 'node',
+    target: 'node20.19',
+    sourcemap: 'linked',
+    sourcesContent: false,
+    minifyWhitespace: true,
+    external: Object.keys(manifest.dependencies).filter((name) => !INLINED.has(name)),
+    plugins: [fixedCatalogs],
+    logLevel: 'warning',
+    ...options,
+  });
+}
+
+for (const folder of ['src', 'chunks']) rmSync(`dist/${folder}`, { recursive: true, force: true });
+
+await Promise.all([
+  // The library, and the `*.main.ts` files, which are started as processes.
+  bundle(/^src\/(index|mocha|.*\.main)\.ts$/, {
+    format: 'esm',
+    splitting: true,
+    chunkNames: 'chunks/[name]-[hash]',
+    banner: {
+      js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
+    },
+  }),
+  // The command line is one function, which src/bin/launcher.ts calls. Node 20 takes a millisecond for each ES module.
+  bundle(/^src\/cli\/main\.ts$/, {
+    format: 'cjs',
+    define: { 'import.meta.url': '__url' },
+    supported: { 'dynamic-import': false },
+    plugins: [fixedCatalogs, replacing('importModule', 'export const importModule = __import;')],
+    banner: { js: "(function (module, require, __url, __import) { 'use strict';" },
+    footer: { js: '})' },
+  }),
+  bundle(/^src\/bin\/\w+cnfm\.ts$/, {
+    format: 'cjs',
+    define: { 'import.meta.url': '__url' },
+    banner: { js: "const __url = require('node:url').pathToFileURL(__filename).href;" },
+  }),
+]);
+writeFileSync('dist/src/bin/package.json', JSON.stringify({ type: 'commonjs' }));
+// Away from the user's variables and .env, which must not decide whether the build succeeds.
+execFileSync(process.execPath, ['--import', 'tsx', '../scripts/codeCache.ts'], { cwd: 'dist', env: {}, stdio: 'pipe' });

@@ -1,15 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { extname, join } from 'node:path';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-/** `.js` in a build, `.ts` when the source runs directly, as it does in unit tests. */
-export const codeExtension = extname(import.meta.url);
-
-/** Holds `src/` and `actions/`. Bundled chunks lie as deep as this file does, so one step up is right for both. */
-export const codeRoot = fileURLToPath(new URL('..', import.meta.url));
-
-export const packageRoot = codeExtension === '.ts' ? codeRoot : join(codeRoot, '..');
+// This code runs from somewhere in `dist/` or, in unit tests, from its source.
+export const packageRoot = fileURLToPath(import.meta.url).replace(
+  /^(.*)[\\/](dist[\\/].*\.js|src[\\/]paths\.ts)$/,
+  '$1',
+);
 
 /** The built file of a module that is started as its own process, such as `src/bin/kubecnfm`. */
 export function builtScript(path: string): string {

@@ -1,5 +1,5 @@
 #!/usr/bin/env -S node --
 // Without the `--`, Node takes `--env-file` for itself.
-import { main } from '../cli/main.js';
+import { loadCli } from './launcher.js';
 
-await main('awscnfm');
+void loadCli().main('awscnfm');

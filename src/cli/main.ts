@@ -16,19 +16,19 @@ import { EXIT, exitStatusOfError } from './exit.js';
 import { printMessage } from './output.js';
 
 // A command imports what it needs only when it runs, so that the others start quickly.
-const COMMANDS = [
-  planCommand,
-  actionCommand,
-  listCommand,
-  validateCommand,
-  checkCommand,
-  matrixCommand,
-  reportCommand,
-  resumeCommand,
-  gcCommand,
-  versionCommand,
-  completionCommand,
-];
+const COMMANDS = {
+  plan: planCommand,
+  action: actionCommand,
+  list: listCommand,
+  validate: validateCommand,
+  check: checkCommand,
+  matrix: matrixCommand,
+  report: reportCommand,
+  resume: resumeCommand,
+  gc: gcCommand,
+  version: versionCommand,
+  completion: completionCommand,
+};
 
 export async function main(name: string): Promise<void> {
   // A reader that goes away, as `head` does, must not end a run before it has cleaned up.
@@ -45,7 +45,9 @@ export async function main(name: string): Promise<void> {
     .description('Tests whether a Kubernetes cluster can go from one release to another and back, and what it loses.')
     .version(packageVersion())
     .exitOverride();
-  for (const register of COMMANDS) register(program);
+  // Setting up the flags of the other commands would be a tenth of a short one's time.
+  const named = Object.entries(COMMANDS).filter(([word]) => word === process.argv[2]);
+  for (const [, register] of named.length ? named : Object.entries(COMMANDS)) register(program);
   try {
     await program.parseAsync();
   } catch (error) {

@@ -39,7 +39,7 @@ export function strictObject<Shape extends z.ZodRawShape>(shape: Shape): z.ZodOb
 
 /** Parses a document, or throws an error that names the file and line of each problem. */
 export function parseWith<T>(schema: z.ZodType<T>, { value, locate }: YamlDocument): T {
-  const result = schema.safeParse(value, { reportInput: true, error: plainMessage });
+  const result = schema.safeParse(value, { reportInput: true, jitless: true, error: plainMessage });
   if (result.success) return result.data;
   const issues = result.error.issues.flatMap(closestBranch);
   // A mistyped key also shows up as a missing one, and only the first of the two helps.

@@ -1,12 +1,7 @@
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { ACTION_MODULES } from '../catalog.js';
 import { InputError } from '../errors.js';
 import { didYouMean } from '../input/nearest.js';
-import { codeExtension, codeRoot } from '../paths.js';
 import type { ActionDefinition } from './action.js';
-
-const folder = join(codeRoot, 'actions');
 
 /** `verify/cluster/created` and `verify  cluster created` both give `verify cluster created`. */
 export function actionName(words: string): string {
@@ -18,9 +13,7 @@ export function actionName(words: string): string {
 
 /** The actions: every file under `actions/`, named by its path, and the user's own. */
 export class Actions {
-  private readonly builtIn = readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    .filter((file) => file.endsWith(codeExtension))
-    .map((file) => actionName(file.slice(0, -codeExtension.length)));
+  private readonly builtIn = Object.keys(ACTION_MODULES).map((path) => actionName(path.replace('actions/', '')));
   private readonly own: Map<string, ActionDefinition>;
 
   constructor(own: Readonly<Record<string, ActionDefinition>> = {}) {
@@ -39,9 +32,8 @@ export class Actions {
     const longer = this.names().filter((known) => known.startsWith(`${name} `));
     if (longer.length && !this.builtIn.includes(name))
       throw new InputError(`"${name}" is only the start of an action: ${longer.join(', ')}`, where);
-    if (!this.builtIn.includes(name))
-      throw new InputError(`unknown action "${name}"${didYouMean(name, this.names())}`, where);
-    const file = join(folder, ...name.split(' ')) + codeExtension;
-    return ((await import(pathToFileURL(file).href)) as { default: ActionDefinition }).default;
+    const load = ACTION_MODULES[`actions/${name.replaceAll(' ', '/')}`];
+    if (!load) throw new InputError(`unknown action "${name}"${didYouMean(name, this.names())}`, where);
+    return (await load()).default as ActionDefinition;
   }
 }

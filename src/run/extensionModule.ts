@@ -1,13 +1,14 @@
 import { statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { codeOf, InputError, messageOf } from '../errors.js';
+import { importModule } from '../importModule.js';
 import { isRecord } from '../kube/types.js';
 import { Providers } from '../providers/registry.js';
 import type { Extensions } from './extensions.js';
 
 export async function importExtensions(file: string): Promise<Extensions> {
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw new InputError('no such file', file);
-  const module = (await import(pathToFileURL(file).href).catch((error: unknown) => {
+  const module = (await importModule(pathToFileURL(file).href).catch((error: unknown) => {
     throw new InputError(`cannot be loaded: ${messageOf(error)}${hintFor(error, file)}`, file);
   })) as Record<string, unknown>;
   const exported = { ...(isRecord(module.default) && module.default), ...module };

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { Failure, InputError, Refusal } from '../../../errors.js';
+import { importModule } from '../../../importModule.js';
 import type { Step } from '../../../executor/step.js';
 import { shellCommand, summarize } from '../../../input/quote.js';
 import type { Settings } from '../../../settings/table.js';
@@ -51,7 +52,7 @@ async function callClusterctl(
   step: Step,
   request: ProviderRequest,
 ): Promise<string | undefined> {
-  const { execa } = await import('execa');
+  const { execa } = await importModule<typeof import('execa')>('execa');
   const { kubeconfig, clusterctlConfig } = settings;
   const args = [
     ...COMMANDS[request.operation],

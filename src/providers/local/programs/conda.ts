@@ -1,6 +1,7 @@
 import { mkdtempSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { InputError } from '../../../errors.js';
+import { importModule } from '../../../importModule.js';
 import { formatDuration, MINUTE, SECOND } from '../../../input/duration.js';
 import { findOnPath } from '../../findProgram.js';
 import type { Source } from './source.js';
@@ -18,7 +19,7 @@ export function condaSource(program: string): Source {
     flags: string[],
     signal?: AbortSignal,
   ): Promise<string | undefined> => {
-    const { execa } = await import('execa');
+    const { execa } = await importModule<typeof import('execa')>('execa');
     const prefix = join(mkdtempSync(join(scratch, 'conda-')), 'env');
     const spec = release ? `kubernetes-server==${release.slice(1)}` : 'etcd';
     const args = [

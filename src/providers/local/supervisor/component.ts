@@ -42,10 +42,13 @@ export interface ComponentStatus {
 const PROBE_INTERVAL_MS = 40;
 const STOP_GRACE_MS = 15 * SECOND;
 
-// With this prefix the kernel ends a component when the supervisor dies, even by SIGKILL.
-const setpriv = findOnPath('setpriv');
-const TETHER =
-  setpriv && spawnSync(setpriv, ['--pdeathsig', 'KILL', 'true']).status === 0 ? [setpriv, '--pdeathsig', 'KILL'] : [];
+let tether: string[] | undefined;
+
+/** With this prefix the kernel ends a component when the supervisor dies, even by SIGKILL. */
+function findTether(): string[] {
+  const [setpriv, flags] = [findOnPath('setpriv'), ['--pdeathsig', 'KILL']];
+  return setpriv && spawnSync(setpriv, [...flags, 'true']).status === 0 ? [setpriv, ...flags] : [];
+}
 
 /** One run of one program, from its start to its end. */
 export class Component {
@@ -61,7 +64,10 @@ export class Component {
     const log = openSync(launch.logFile, 'a');
     writeSync(log, `--- ${new Date().toISOString()} ${shellCommand(launch.command)}\n`);
     this.logStart = fstatSync(log).size;
-    const [program = '', ...args] = [...TETHER, ...(launch.wrap?.(launch.command) ?? launch.command)];
+    const [program = '', ...args] = [
+      ...(tether ??= findTether()),
+      ...(launch.wrap?.(launch.command) ?? launch.command),
+    ];
     this.child = spawn(program, args, { stdio: ['ignore', log, log] });
     closeSync(log);
     this.ended = new Promise<string>((resolve) => {
