@@ -1,5 +1,7 @@
 import http, { type IncomingMessage } from 'node:http';
 import https, { type RequestOptions } from 'node:https';
+import { createSecureContext, type SecureContext } from 'node:tls';
+import { isDeepStrictEqual } from 'node:util';
 import { codeOf, messageOf, Transient } from '../errors.js';
 import { sleep } from '../executor/time.js';
 import { apiError, type Status } from './apiError.js';
@@ -34,6 +36,7 @@ const LONGEST_RETRY_AFTER_S = 30;
 export class Transport {
   private readonly client: typeof http | typeof https;
   private readonly agent: http.Agent;
+  private security?: { material: unknown[]; secureContext: SecureContext };
 
   constructor(readonly connection: Connection) {
     this.client = connection.server.startsWith('http:') ? http : https;
@@ -98,6 +101,7 @@ export class Transport {
     return new Promise((resolve, reject) => {
       const outgoing = this.client.request(this.url(request), {
         ...options,
+        ...this.securityOf(options),
         method: request.method,
         headers,
         agent,
@@ -119,6 +123,14 @@ export class Transport {
       if (signal?.aborted) abort();
       else outgoing.end(body);
     });
+  }
+
+  // Parsing keys and certificates anew for each connection would be a third of all that a run computes.
+  private securityOf({ ca, cert, key }: RequestOptions): { secureContext?: SecureContext } {
+    if (this.client === http) return {};
+    if (!isDeepStrictEqual(this.security?.material, [ca, cert, key]))
+      this.security = { material: [ca, cert, key], secureContext: createSecureContext({ ca, cert, key }) };
+    return { secureContext: this.security?.secureContext };
   }
 
   private url({ path, query = {} }: Request): URL {
