@@ -4,8 +4,9 @@ import { silentStep } from '../executor/silentStep.js';
 import type { Step } from '../executor/step.js';
 import { withDeadline } from '../executor/time.js';
 import { formatDuration, MINUTE } from '../input/duration.js';
-import { KEPT_LABELS, RUN_LABEL } from './lease.js';
+import { KEPT_LABELS, leaseLabels, RUN_LABEL } from './lease.js';
 import type { OutsideView } from './outsideView.js';
+import { thisProcess } from './owner.js';
 import type { Change, CreateRequest, FoundCluster, Provider, ProviderContext } from './provider.js';
 import { RecordFile } from './records.js';
 import { releaseOf } from './versions.js';
@@ -45,6 +46,10 @@ export class Ownership {
       keep: async () => {
         this.record.amend(({ labels }) => ({ labels: { ...labels, ...KEPT_LABELS } }));
         return own.keep?.();
+      },
+      renewLease: async () => {
+        this.record.amend(() => ({ labels: leaseLabels(this.context), owner: thisProcess() }));
+        await own.renewLease?.();
       },
     };
   }

@@ -136,6 +136,8 @@ export interface Provider {
 
   /** Marks this run's cluster as kept on purpose. Resolves with a hint on how to reach it, if there is one. */
   keep?(): Promise<string | undefined>;
+  /** Marks this run's cluster as in use again when the run is resumed, so that no `gc` elsewhere takes it. */
+  renewLease?(): Promise<void>;
   /** The provider's own evidence after a failure, by file name. Secrets are blanked before it is written. */
   diagnostics?(signal: AbortSignal): Promise<Record<string, string>>;
   close?(): Promise<void>;

@@ -1,3 +1,5 @@
+import { messageOf } from '../errors.js';
+import { abortable } from '../executor/time.js';
 import { shellCommand } from '../input/quote.js';
 import { CREATED_BY, DELETED } from '../plan/history.js';
 import { createsCluster } from '../plan/resolve.js';
@@ -20,6 +22,18 @@ export async function handOver(session: Session, keeps: boolean): Promise<void> 
   ) {
     memory.write(facts.all());
   }
+}
+
+/** The reverse, for a run that is resumed. A cluster that another run made keeps that run's marks. */
+export async function takeBack(session: Session, signal: AbortSignal): Promise<void> {
+  const { resumption, provider, facts, runId, journal } = session;
+  const isOwn = provider.cleanup !== undefined || facts.get(CREATED_BY) === runId;
+  if (!resumption || !isOwn || !provider.renewLease) return;
+  // The run must go on, if only to clean up.
+  await abortable(provider.renewLease(), signal).catch((error: unknown) => {
+    const message = `the cluster could not be marked as in use again: ${messageOf(error)}`;
+    journal.emit({ type: 'log', level: 'warning', message });
+  });
 }
 
 function deleteCommand({ program, clusterId, settings: { values, given } }: Session): string {

@@ -13,7 +13,7 @@ import type { ResolvedStep } from '../plan/resolve.js';
 import { buildReport, type Report } from '../report/report.js';
 import { ClusterAccess } from './access.js';
 import { saveDiagnostics } from './diagnostics.js';
-import { handOver } from './handOver.js';
+import { handOver, takeBack } from './handOver.js';
 import { runFolder, runHeader } from './header.js';
 import { RunRegister } from './liveness.js';
 import { type Preflight, preflight } from './preflight.js';
@@ -69,6 +69,7 @@ class Runner {
     const register = new RunRegister(settings.values);
     register.enter(this.session);
 
+    await takeBack(this.session, this.interrupt);
     let verdict = unprepared ?? this.unrecorded({ status: 'passed', message: '' });
     if (verdict.status === 'passed') verdict = await this.execute();
     else this.skipAll(verdict.message);

@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'chai';
 import { eventually, stepOf } from '../support/cli.js';
 import { commandSetup, script } from '../support/commandProvider.js';
@@ -97,6 +98,7 @@ describe('the command provider', () => {
     const { workspace, args, read } = await commandSetup({ create: script('echo it exists; false', '{id}') }, [CREATE]);
     expect((await workspace.expectExit(3, [...args, '-c', 'prod'])).report.message).to.match(/it exists\n.*left alone/);
     expect(read('calls')).to.equal(undefined);
+    expect((await workspace.expectExit(0, ['gc', '--kept'])).logs[0][0].outcome).to.equal('left alone');
     const { report } = await workspace.expectExit(3, args);
     expect(read('calls')).to.equal(`delete ${report.clusterId}`);
   });
@@ -108,6 +110,26 @@ describe('the command provider', () => {
     child.kill('SIGTERM');
     expect((await done).status).to.equal(143);
     expect([isRunning(read('pid')), read('api')]).to.deep.equal([false, undefined]);
+  });
+
+  it('has a resumed run hold its cluster again, so that gc leaves it', async () => {
+    const upgrade = script('while ! test -f go; do sleep 0.05; done; echo "$1" | tee api > node', '{release}');
+    const { workspace, args, read, clusters } = await commandSetup({ upgrade }, [CREATE, 'update cluster minor']);
+    const first = workspace.start([...args, '--keep', 'on-failure']);
+    await first.logged(/executing action `update/);
+    first.child.kill('SIGTERM');
+    const { folder } = await first.done;
+    // As on another machine, which knows of the run only by what is on its cluster.
+    const state = async () => {
+      rmSync(join(workspace.stateDir, 'runs'), { recursive: true, force: true });
+      return (await clusters())[0].state;
+    };
+    expect(await state()).to.equal('kept');
+    const second = workspace.start(['resume', folder]);
+    await second.logged(/executing action `update/);
+    expect(await state()).to.equal('in-use');
+    workspace.file('go', '');
+    expect([(await second.done).status, read('api')]).to.deep.equal([0, undefined]);
   });
 
   it("ends a killed run's command, and gc deletes its cluster with the recorded command", async () => {

@@ -195,6 +195,11 @@ export class CapiProvider implements Provider {
     return `Its kubeconfig is printed by ${shellCommand(['clusterctl', 'get', 'kubeconfig', name, '-n', namespace])}`;
   }
 
+  async renewLease(): Promise<void> {
+    const objects = await this.objects();
+    await objects.patch(await objects.cluster(), { metadata: { labels: leaseLabels(this.context) } });
+  }
+
   async diagnostics(signal: AbortSignal): Promise<Record<string, string>> {
     return { 'cluster-api.json': describeForDiagnostics(await (await this.belongings(signal)).list()) };
   }

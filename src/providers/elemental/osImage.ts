@@ -1,6 +1,8 @@
-import { Failure, Refusal } from '../../errors.js';
+import { Failure, InputError, Refusal } from '../../errors.js';
 import type { Node } from '../../kube/resources.js';
 import { conditionOf } from '../../kube/status.js';
+import { isMutableImage } from '../../releases/image.js';
+import type { Release } from '../../releases/release.js';
 import type { Settings } from '../../settings/table.js';
 import { type History, saidBy } from '../suc/history.js';
 import { HOSTNAME_LABEL } from '../suc/plan.js';
@@ -45,4 +47,12 @@ export function failDeclined({ jobs }: History): void {
   const installed = jobs.filter((job) => !saidBy(job, DECLINED, 'well') && job.started.includes('upgrade'));
   if (installed.length === 0) throw new Refusal(declined.join('; '));
   throw new Failure(`${declined.join('; ')}; but ${installed.map(({ node }) => node).join(', ')} did not decline it`);
+}
+
+export function imageToInstall({ version, image }: Release): string {
+  if (!image) throw new InputError(`${version} is in no channel, so its image is not known; name it by its image`);
+  if (image.includes('@')) throw new InputError(`${image} has a digest, which the Elemental operator takes for a tag`);
+  if (isMutableImage(image))
+    throw new InputError(`${image} has no fixed tag, so nobody can tell which build it is (mutable-tag)`);
+  return image;
 }

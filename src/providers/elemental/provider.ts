@@ -1,32 +1,28 @@
-import { randomBytes } from 'node:crypto';
 import { InputError, messageOf } from '../../errors.js';
 import type { Outcome, Step } from '../../executor/step.js';
 import { formatDuration, MINUTE } from '../../input/duration.js';
 import { counted, summarize } from '../../input/quote.js';
 import type { Observed } from '../../journal/events.js';
-import { ignoreAlreadyExists } from '../../kube/apiError.js';
 import type { Kube } from '../../kube/client.js';
 import { type Node, NODES } from '../../kube/resources.js';
-import { one, until } from '../../kube/until.js';
 import { loadChannel } from '../../releases/channel.js';
 import { releasesFromVersions } from '../../releases/channels/elemental.js';
-import { isMutableImage } from '../../releases/image.js';
 import { findRelease, imageRelease, inOrder, type Release, unknownRelease } from '../../releases/release.js';
 import { CONTAINERS } from '../capability.js';
 import type { Change, FoundCluster, Intent, Provider, ProviderContext, Target } from '../provider.js';
 import { NamedCluster } from '../suc/connection.js';
 import { LAST_ROLLOUT } from '../suc/history.js';
 import { PLANS } from '../suc/plan.js';
-import { unfinished } from '../suc/progress.js';
 import { Upgrades } from '../suc/upgrades.js';
 import { DELETE_UPGRADE, RESET, SYNCED_CHANNEL, UPGRADE_CLEANUP } from '../upgradeCapabilities.js';
 import { awaitImage, LAST_ASKED } from './awaitImage.js';
 import { VersionChannel } from './channel.js';
 import { downstreamOf } from './clusters.js';
+import { rollOut } from './install.js';
 import { nodeImages, runsImage } from './nodeImages.js';
-import { bundleProblem, failDeclined, osImageSpec } from './osImage.js';
+import { imageToInstall, osImageSpec } from './osImage.js';
 import { deleteChannel, deleteOsImages } from './removal.js';
-import { INVENTORIES, LOCAL_NAMESPACE, OS_IMAGES, PLAN_NAMESPACE, planNameOf } from './resources.js';
+import { INVENTORIES, LOCAL_NAMESPACE, OS_IMAGES, PLAN_NAMESPACE } from './resources.js';
 import { BEFORE_ENTRY, type Site, verifyUntouched, watchState } from './untouched.js';
 
 // A machine reports its image soon after it boots, and failing that every 30 minutes.
@@ -138,6 +134,10 @@ export class ElementalProvider implements Provider {
     return this.install(step, to, true);
   }
 
+  renewLease(): Promise<void> {
+    return this.upgrades.renewLease();
+  }
+
   diagnostics(signal: AbortSignal): Promise<Record<string, string>> {
     return this.upgrades.diagnostics(signal);
   }
@@ -194,10 +194,8 @@ export class ElementalProvider implements Provider {
       });
   }
 
-  // Each change gets a ManagedOSImage of its own. A Plan's hash leaves out FORCE, so editing one would rerun nothing.
   private async install(step: Step, release: Release, force: boolean): Promise<void> {
-    const { settings, clusterId, facts } = this.context;
-    const { namespace } = this;
+    const { settings, facts } = this.context;
     const image = imageToInstall(release);
     const listed = (await this.releases()).some((entry) => entry.image === image);
     if (!listed) {
@@ -205,30 +203,13 @@ export class ElementalProvider implements Provider {
       step.finding({ kind: 'bare-image', severity: 'warning', message });
     }
     const source = listed ? await this.channel.versionWith(step, image) : image;
-    const management = await this.management.kube(step.signal);
     const { nodes, images } = await this.running(step.signal);
     facts.set(LAST_ASKED, {
       image,
       reportedBefore: Object.keys(images).filter((node) => runsImage(images[node], image)),
     });
-    await deleteOsImages(management, step, namespace, clusterId);
-    const metadata = { name: `${this.channel.ownName}-${randomBytes(3).toString('hex')}`, namespace };
-    const object = {
-      metadata: { ...metadata, labels: this.upgrades.labels() },
-      spec: osImageSpec(settings, nodes, source, force),
-    };
-    const apply = async (): Promise<void> =>
-      void (await management.create(OS_IMAGES, object).catch(ignoreAlreadyExists));
-    await this.upgrades.run(step, { plans: [planNameOf(metadata.name)], apply }, async (watch) => {
-      await until(management, step, { own: one(OS_IMAGES, metadata) }, ({ own }) => bundleProblem(own[0]));
-      await watch.until((rollout) => {
-        if (rollout.plans.length === 0)
-          return [`Fleet has delivered no Plan; is ${settings.elementalCluster ?? 'local'} the downstream cluster?`];
-        const problems = unfinished(rollout);
-        if (problems.length === 0) failDeclined(rollout.history);
-        return problems;
-      });
-    });
+    const spec = osImageSpec(settings, nodes, source, force);
+    await rollOut(step, await this.site(step), this.upgrades, { spec, cluster: settings.elementalCluster ?? 'local' });
   }
 
   private async running(signal?: AbortSignal): Promise<{ nodes: Node[]; images: Record<string, string> }> {
@@ -257,12 +238,4 @@ export class ElementalProvider implements Provider {
     const [management, downstream] = await Promise.all([this.management.kube(signal), this.downstream.kube(signal)]);
     return { management, downstream, namespace: this.namespace, prefix: `${this.channel.ownName}-` };
   }
-}
-
-function imageToInstall({ version, image }: Release): string {
-  if (!image) throw new InputError(`${version} is in no channel, so its image is not known; name it by its image`);
-  if (image.includes('@')) throw new InputError(`${image} has a digest, which the Elemental operator takes for a tag`);
-  if (isMutableImage(image))
-    throw new InputError(`${image} has no fixed tag, so nobody can tell which build it is (mutable-tag)`);
-  return image;
 }

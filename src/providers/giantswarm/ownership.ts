@@ -1,6 +1,6 @@
 import { ignoreNotFound } from '../../kube/apiError.js';
 import type { KubeObject } from '../../kube/types.js';
-import { KEPT_LABELS, leaseState, RUN_LABEL } from '../lease.js';
+import { leaseState, RUN_LABEL } from '../lease.js';
 import type { ClusterSummary, FoundCluster } from '../provider.js';
 import { type AwsCluster, conditionsOf, labelOf, LABELS, releaseOf } from './kinds.js';
 import type { Management } from './management.js';
@@ -25,9 +25,9 @@ export async function leasedClusters(management: Management): Promise<ClusterSum
   });
 }
 
-export async function keepCluster(management: Management, id: string): Promise<void> {
+export async function relabelCluster(management: Management, id: string, labels: object): Promise<void> {
   for (const object of await management.objects(id)) {
-    const patch = { metadata: { labels: KEPT_LABELS } };
+    const patch = { metadata: { labels } };
     if (labelOf(object, RUN_LABEL))
       await management.kube.patch(management.resourceOf(object), object.metadata, patch).catch(ignoreNotFound);
   }

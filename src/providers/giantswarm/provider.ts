@@ -8,6 +8,7 @@ import type { Kube } from '../../kube/client.js';
 import { untilGone } from '../../kube/leftovers.js';
 import type { Release } from '../../releases/release.js';
 import { CONTAINERS } from '../capability.js';
+import { KEPT_LABELS, leaseLabels } from '../lease.js';
 import { APPS, type Apps, type AwsCall, KIAM, NETWORK_POOLS, type NetworkPools } from '../platformCapabilities.js';
 import type { Change, CreateRequest, FoundCluster, Intent, Provider, ProviderContext, Target } from '../provider.js';
 import { NETWORK_POLICY, VOLUMES } from '../workloadCapabilities.js';
@@ -17,7 +18,7 @@ import { registryOf } from './installation.js';
 import { CHARTS } from './kinds.js';
 import { Management } from './management.js';
 import { awaitPoolUsage, awsCall, deleteNetworkPool, readChart } from './offers.js';
-import { deleteCluster, findCluster, keepCluster } from './ownership.js';
+import { deleteCluster, findCluster, relabelCluster } from './ownership.js';
 import { type Contents, Releases } from './releases.js';
 import { Workload } from './workload.js';
 
@@ -143,8 +144,12 @@ export class GiantSwarmProvider implements Provider {
   }
 
   async keep(): Promise<string> {
-    await keepCluster(await this.management(), this.id);
+    await relabelCluster(await this.management(), this.id, KEPT_LABELS);
     return `The operator puts its kubeconfig in Secret ${this.id}/${this.id}-kubeconfig.`;
+  }
+
+  async renewLease(): Promise<void> {
+    await relabelCluster(await this.management(), this.id, leaseLabels(this.context));
   }
 
   async excuse(signal: AbortSignal): Promise<string | undefined> {

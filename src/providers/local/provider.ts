@@ -201,6 +201,10 @@ export class LocalProvider implements Provider {
     return `Its kubeconfig is ${shellWord(this.folder.kubeconfig)}`;
   }
 
+  renewLease(): Promise<void> {
+    return new Control(this.folder).call('amend', { keep: this.context.lease.keep });
+  }
+
   diagnostics(): Promise<Record<string, string>> {
     return Promise.resolve(this.folder.logs());
   }

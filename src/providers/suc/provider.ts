@@ -113,6 +113,10 @@ export class SucProvider implements Provider {
     });
   }
 
+  renewLease(): Promise<void> {
+    return this.upgrades.renewLease();
+  }
+
   diagnostics(signal: AbortSignal): Promise<Record<string, string>> {
     return this.upgrades.diagnostics(signal);
   }

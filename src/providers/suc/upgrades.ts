@@ -47,6 +47,11 @@ export class Upgrades {
     return this.ledger.amend(kube, this.labels(), change);
   }
 
+  async renewLease(): Promise<void> {
+    const kube = await this.cluster.kube();
+    if (await this.ledger.read(kube)) await this.record(kube);
+  }
+
   /** Applies the Plans and hands the watch to `follow`. What was seen is kept for the verify steps, however it ends. */
   async run<T>(step: Step, request: RolloutRequest, follow: (watch: Watch) => Promise<T>): Promise<T> {
     const kube = await this.cluster.kube(step.signal);
