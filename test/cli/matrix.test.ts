@@ -110,6 +110,23 @@ describe('kubecnfm report', () => {
     expect((await merge(3, 'one', 'later')).missing).to.deep.equal([GREEN, RED]);
   });
 
+  it("does not take last night's shard for one that never started tonight", async () => {
+    const record = JSON.parse(readFileSync(at(runIn('two'), 'matrix.json'), 'utf8'));
+    const startedAt = new Date(Date.now() + 24 * 3_600_000);
+    workspace.file('tonight/matrix.json', JSON.stringify({ ...record, cell: undefined, startedAt }));
+    expect((await merge(3, 'one', 'tonight')).missingCells[0]).to.include({
+      name: GREEN,
+      reason: 'its shard did not run with the newest ones',
+    });
+  });
+
+  it("does not let a run with another way back stand for a cell's", async () => {
+    const folder = alone('by-snapshot', (journal) =>
+      journal.replace('"env":{', '"env":{"KUBECNFM_ROLLBACK":"snapshot",'),
+    );
+    expect((await merge(3, folder, '--matrix', 'matrix.yaml')).missing).to.deep.equal([GREEN, RED]);
+  });
+
   it('places runs that were started from --list in their cells, if their settings are those of the cell', async () => {
     const { logs, stderr } = await workspace.expectExit(0, ['matrix', 'matrix.yaml', '--list']);
     expect(logs[0]).to.have.all.keys('include');

@@ -96,12 +96,14 @@ describe('pl003 from v1.33.4 to v1.34.0, with objects that 1.33 cannot hold', ()
   });
 
   it('finds the rolled StatefulSets, the lost object and the frozen one, and nothing else', () => {
+    // 1.34.0 gives each a new revision, and 1.33.4 goes back to the old one.
+    const rolled = ['workload-rolled StatefulSet/canary', 'workload-rolled StatefulSet/database'];
     expect(foundAs(run.report, 'error')).to.deep.equal([
-      'workload-rolled StatefulSet/canary',
-      'workload-rolled StatefulSet/database',
+      ...rolled,
       'object-lost DeviceClass/gpu',
       'object-frozen Service/near',
       'api-removed DeviceClass/gpu resource.k8s.io/v1',
+      ...rolled,
     ]);
     expect(findingsOf(run.report, 'object-frozen')[0].message).to.include('Unsupported value');
   });

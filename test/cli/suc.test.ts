@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { CONFIG_MAPS, NODES, PODS, SERVICE_ACCOUNTS } from '../../src/kube/resources.js';
+import { Ledger } from '../../src/providers/suc/ledger.js';
 import { PLANS } from '../../src/providers/suc/plan.js';
 import { eventually, findingsOf, stepOf, Workspace } from '../support/cli.js';
 import { useBench } from '../support/upgrade/bench.js';
@@ -102,6 +103,17 @@ describe('the suc provider', () => {
       const report = await update('failed', {}, '3s');
       expect(stepOf(report, 'verify cluster updated').message).to.contain(`worker-2 is at ${START}, expected ${NEXT}`);
       expect(findingsOf(report, 'node-cordoned')).to.have.length(3);
+    });
+
+    it('fails when a node leaves the cluster instead of coming back', async () => {
+      const { kube } = cluster;
+      const metadata = { name: 'worker-3', labels: { 'kubernetes.io/hostname': 'worker-3' } };
+      await kube.create(NODES, { metadata });
+      await setVersion(metadata.name, START);
+      const leave = (task: Task) => task.node === 'worker-2' && kube.delete(NODES, metadata);
+      behave({ upgrade: async (task) => (await leave(task), replace(task)) });
+      const report = await update('failed', {}, '2s');
+      expect(stepOf(report, 'verify cluster updated').message).to.contain('worker-3 has left the cluster');
     });
 
     it('fails with the last words of a Job that gives up', async () => {
@@ -286,6 +298,14 @@ describe('the suc provider', () => {
     expect(JSON.parse(stdout).map(({ id, state }: any) => [id, state])).to.deep.equal([['dead1', 'abandoned']]);
     expect(await cordonedNodes(cluster.kube)).to.deep.equal([SERVER]);
     await elsewhere.expectExit(0, cli('gc'));
+  });
+
+  it("leaves a Plan that the user has since made under a dead run's name", async () => {
+    const ledger = new Ledger('suc', 'dead2', namespace);
+    await ledger.amend(cluster.kube, {}, () => ({ plans: ['own'] }));
+    const plan = await cluster.kube.create(PLANS, ownPlan({ concurrency: 0 }));
+    await run('passed', ['delete upgrade'], { 'tenant-cluster': 'dead2' });
+    expect(await cluster.kube.delete(PLANS, plan.metadata)).to.equal(true);
   });
 
   it('never falls back on the current context', async () => {

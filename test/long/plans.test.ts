@@ -52,9 +52,10 @@ describe('the built-in plans and ways back', () => {
     ]);
   });
 
-  for (const [create, update] of [
+  for (const [create, update, ...removed] of [
     [OLD, NEW],
-    ['v1.31.4', 'v1.32.3'],
+    // Even while it emulates 1.31.
+    ['v1.31.4', 'v1.32.3', 'flowcontrol.apiserver.k8s.io/v1beta3'],
   ]) {
     it(`${update} emulates ${create} and leaves the nodes alone`, async () => {
       const report = await run(0, 'pl003', '--rollback', 'emulated', ...between(create, update));
@@ -64,7 +65,7 @@ describe('the built-in plans and ways back', () => {
         emulatedVersions: [create.slice(1, 5)],
         nodes,
       });
-      expect(findingsOf(report, 'api-removed')).to.deep.equal([]);
+      expect(findingsOf(report, 'api-removed').map(({ path }: any) => path)).to.deep.equal(removed);
     });
   }
 

@@ -78,6 +78,21 @@ describe('Plans of the system-upgrade-controller', () => {
     expect(() => settledRefusal(rollout([], [], [refusing, job('b', 0, 'done')]))).to.throw('only some nodes refused');
   });
 
+  it("are not refused for good while another node's pod may yet upgrade", () => {
+    const refusing = {
+      plan: 'p',
+      node: 'a',
+      started: ['upgrade'],
+      exits: { pod: { code: 1, log: ['Current x is higher than y'] } },
+    };
+    const busyWith = (...initContainers: object[]) => {
+      const pod = { metadata: { labels: { 'upgrade.cattle.io/node': 'b' } }, spec: { initContainers } };
+      return settledRefusal({ ...rollout([], [], [refusing]), pods: [pod] })?.busy.join();
+    };
+    expect(busyWith({ name: 'cordon' })).to.contain('b has not answered yet');
+    expect(busyWith({ name: 'prepare' }, { name: 'cordon' })).to.equal('');
+  });
+
   it('are written for the roles that have nodes, with the image of the distribution', () => {
     const server = node('a', { 'node-role.kubernetes.io/control-plane': 'true' });
     const written = (nodes: any[]) =>

@@ -7,7 +7,7 @@ import { isNotFound, statusOf } from '../../kube/apiError.js';
 import type { Kube } from '../../kube/client.js';
 import { mapConcurrently } from '../../kube/concurrently.js';
 import { discover, type ServedResource } from '../../kube/discovery.js';
-import { CRDS, type CustomResourceDefinition, type Node, NODES, type Pod, PODS } from '../../kube/resources.js';
+import { CRDS, type CustomResourceDefinition, type Node, NODES, PODS } from '../../kube/resources.js';
 import { isTrue } from '../../kube/status.js';
 import { type AnyObject, groupOf, keyOf, refOf } from '../../kube/types.js';
 import type { Waiting } from '../../kube/until.js';
@@ -110,7 +110,7 @@ function chooseVersions(
 /** Keeps what the checks need from the status of some kinds, which entries leave out. */
 function takeNotes({ summary }: State, object: AnyObject): void {
   const kind = kindOf(object);
-  if (kind === kindOf(PODS) && isLongLived(object as Pod)) summary.pods.push(summarizePod(object as Pod));
+  if (kind === kindOf(PODS) && isLongLived(object)) summary.pods.push(summarizePod(object));
   if (kind === kindOf(NODES))
     summary.nodes[object.metadata.name] = { cordoned: (object as Node).spec?.unschedulable ?? false };
   if (kind !== kindOf(CRDS)) return;
