@@ -6,7 +6,7 @@ import * as catalogs from '../src/catalog.js';
 // As hundreds of small files these would double a command's start-up time, and some cannot be loaded by `require`.
 const INLINED = new Set([
   ...['commander', 'dotenv', 'fastest-levenshtein', 'log-update', 'p-map', 'p-retry'],
-  ...['parse-duration', 'string-argv', 'yaml', 'zod'],
+  ...['@peculiar/x509', 'parse-duration', 'reflect-metadata', 'string-argv', 'yaml', 'zod'],
 ]);
 
 const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).map(

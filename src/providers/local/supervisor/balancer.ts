@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { connect, createServer, type Socket } from 'node:net';
+import { connect, createServer, type Server, type Socket } from 'node:net';
 import { LOOPBACK, reservePort } from './ports.js';
 
 export interface Door {
@@ -15,13 +15,16 @@ export class Balancer {
   private ready: number[] = [];
   private turn = 0;
   private readonly waiting = new Set<Socket>();
+  /** They listen only while an API server is ready. A refused connection costs a client far less than a dropped one. */
+  private readonly frontDoors = new Map<Server, number>();
   private readonly patientLinks = new Map<Socket, number>();
 
   /** Resolves with the URL of a new way in. */
   async open(door: Door): Promise<string> {
     const port = await reservePort();
     const server = createServer({ noDelay: true }, (client) => this.accept(client, door));
-    await once(server.listen(port, LOOPBACK), 'listening');
+    if (door.patient) await once(server.listen(port, LOOPBACK), 'listening');
+    else this.frontDoors.set(server, port);
     return `https://${LOOPBACK}:${port}`;
   }
 
@@ -40,7 +43,7 @@ export class Balancer {
   }
 
   add(port: number): void {
-    this.ready.push(port);
+    if (this.ready.push(port) === 1) for (const [server, own] of this.frontDoors) server.listen(own, LOOPBACK);
     const released = [...this.waiting];
     this.waiting.clear();
     for (const client of released) this.route(client, { patient: true });
@@ -48,6 +51,7 @@ export class Balancer {
 
   remove(port: number): void {
     this.ready = this.ready.filter((other) => other !== port);
+    if (this.ready.length === 0) for (const server of this.frontDoors.keys()) server.close();
     // A server that is shutting down would tell them to come back in five seconds.
     for (const [client, target] of this.patientLinks) if (target === port) client.destroy();
   }
