@@ -121,9 +121,7 @@ describe('kubecnfm report', () => {
   });
 
   it("does not let a run with another way back stand for a cell's", async () => {
-    const folder = alone('by-snapshot', (journal) =>
-      journal.replace('"env":{', '"env":{"KUBECNFM_ROLLBACK":"snapshot",'),
-    );
+    const folder = alone('by-snapshot', (journal) => journal.replace('_ROLLBACK":"binary"', '_ROLLBACK":"snapshot"'));
     expect((await merge(3, folder, '--matrix', 'matrix.yaml')).missing).to.deep.equal([GREEN, RED]);
   });
 
