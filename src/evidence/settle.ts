@@ -1,5 +1,5 @@
 import type { Step } from '../executor/step.js';
-import { withDeadline } from '../executor/time.js';
+import { atMost } from '../executor/time.js';
 import type { Kube } from '../kube/client.js';
 import { awaitControllers } from '../kube/controllers.js';
 import { type Pod, PODS, REPLICA_SETS, STATEFUL_SETS } from '../kube/resources.js';
@@ -39,19 +39,13 @@ export async function settle(
       .map(({ metadata }) => metadata.uid)
       .sort()
       .join();
-  const outOfPatience = new Error('out of patience');
   const giveUpAt = Date.now() + options.patienceMs;
   let unsettled = 'pods keep coming and going';
   const waiting = (message: string): void => step.waiting((unsettled = message));
   for (;;) {
-    const quiet = await withDeadline(
-      Math.max(giveUpAt - Date.now(), 0),
-      () => outOfPatience,
-      (signal) => until(kube, { signal, waiting }, QUERIES, (seen) => problems(relevant(seen.pods), seen, options)),
-      step.signal,
-    ).catch((error: unknown) => {
-      if (error !== outOfPatience) throw error;
-    });
+    const quiet = await atMost(Math.max(giveUpAt - Date.now(), 0), step.signal, (signal) =>
+      until(kube, { signal, waiting }, QUERIES, (seen) => problems(relevant(seen.pods), seen, options)),
+    );
     await awaitControllers(kube, step, CANARY.namespace);
     if (!quiet) return unsettled;
     const pods = await kube.list(PODS);

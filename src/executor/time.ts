@@ -50,6 +50,19 @@ export function withDeadline<T>(
   });
 }
 
+/** Waits for at most this long, and then goes on with nothing. */
+export function atMost<T>(
+  milliseconds: number,
+  parent: AbortSignal,
+  wait: (signal: AbortSignal) => Promise<T>,
+): Promise<T | undefined> {
+  const outOfPatience = new Error('out of patience');
+  return withDeadline(milliseconds, () => outOfPatience, wait, parent).catch((error: unknown) => {
+    if (error !== outOfPatience) throw error;
+    return undefined;
+  });
+}
+
 /** A controller whose signal many requests can listen to at once without a leak warning. */
 export function newController(): AbortController {
   const controller = new AbortController();

@@ -1,5 +1,5 @@
 import { Failure, messageOf, Refusal } from '../errors.js';
-import { withDeadline } from '../executor/time.js';
+import { atMost } from '../executor/time.js';
 import { formatDuration, SECOND } from '../input/duration.js';
 import { summarize } from '../input/quote.js';
 import { describeObject, type NewFinding } from '../journal/events.js';
@@ -9,7 +9,7 @@ import { type Budget, BUDGETS, NODES, type Pod, PODS } from './resources.js';
 import { selects } from './selector.js';
 import { controllerOf, isFinished, podName } from './status.js';
 import { refOf } from './types.js';
-import { until, type Waiting } from './until.js';
+import { following, type Waiting } from './until.js';
 
 // A refusal that no budget explains, such as a webhook's, has nothing to watch.
 const RETRY_MS = 2 * SECOND;
@@ -19,36 +19,37 @@ export async function setCordon(kube: Kube, name: string, cordoned: boolean): Pr
 }
 
 /** Evicts a cordoned node's pods as `kubectl drain --force` does. It fails once no pod has left for `stallMs`. */
-export async function drain(kube: Kube, step: Waiting, node: string, stallMs: number): Promise<void> {
-  const onNode = { resource: PODS, fieldSelector: `spec.nodeName=${node}` };
-  let progressAt = Date.now();
-  let fewest = Infinity;
-  for (;;) {
-    const [pods, budgets] = await Promise.all([kube.list(PODS, onNode).then(movable), kube.list(BUDGETS)]);
-    if (pods.length === 0) return;
-    if (pods.length < fewest) [fewest, progressAt] = [pods.length, Date.now()];
-    const refusals = new Map<Pod, string>();
-    for (const pod of pods.filter(({ metadata }) => !metadata.deletionTimestamp)) {
-      const refusal = await evict(kube, pod);
-      if (refusal) refusals.set(pod, refusal);
-    }
-    const blocked = blockages(node, pods, budgets, refusals);
-    const summary = summarize(blocked.map(({ message }) => message));
-    const findings = [...blocked, cordonFinding(node)];
-    if (Date.now() - progressAt >= stallMs) {
-      throw new Failure(`the drain made no progress for ${formatDuration(stallMs)}: ${summary}`, findings);
-    }
-    step.waiting(summary, findings);
-    const before = fingerprint(pods, budgets);
-    const unchanged = new Error('nothing changed');
-    const change = (signal: AbortSignal): Promise<unknown> =>
-      until(kube, { signal, waiting: () => undefined }, { pods: onNode, budgets: { resource: BUDGETS } }, (seen) =>
-        fingerprint(movable(seen.pods), seen.budgets) === before ? ['unchanged'] : [],
+export function drain(kube: Kube, step: Waiting, node: string, stallMs: number): Promise<void> {
+  const queries = { pods: { resource: PODS, fieldSelector: `spec.nodeName=${node}` }, budgets: { resource: BUDGETS } };
+  return following(kube, step, queries, async (until) => {
+    let progressAt = Date.now();
+    let fewest = Infinity;
+    for (;;) {
+      const { pods: all, budgets } = await until(() => []);
+      const pods = movable(all);
+      if (pods.length === 0) return;
+      if (pods.length < fewest) [fewest, progressAt] = [pods.length, Date.now()];
+      const refusals = new Map<Pod, string>();
+      for (const pod of pods.filter(({ metadata }) => !metadata.deletionTimestamp)) {
+        const refusal = await evict(kube, pod);
+        if (refusal) refusals.set(pod, refusal);
+      }
+      const blocked = blockages(node, pods, budgets, refusals);
+      const summary = summarize(blocked.map(({ message }) => message));
+      const findings = [...blocked, cordonFinding(node)];
+      if (Date.now() - progressAt >= stallMs) {
+        throw new Failure(`the drain made no progress for ${formatDuration(stallMs)}: ${summary}`, findings);
+      }
+      step.waiting(summary, findings);
+      const before = fingerprint(pods, budgets);
+      await atMost(Math.min(RETRY_MS, stallMs), step.signal, (signal) =>
+        until((seen) => (fingerprint(movable(seen.pods), seen.budgets) === before ? ['unchanged'] : []), {
+          signal,
+          waiting: () => undefined,
+        }),
       );
-    await withDeadline(Math.min(RETRY_MS, stallMs), () => unchanged, change, step.signal).catch((error: unknown) => {
-      if (error !== unchanged) throw error;
-    });
-  }
+    }
+  });
 }
 
 export function cordonFinding(name: string): NewFinding {

@@ -12,42 +12,49 @@ export type Queries = Record<string, Query & { kube?: Kube }>;
 
 export type Seen<Q extends Queries> = { [Name in keyof Q]: Q[Name] extends Query<infer T> ? T[] : never };
 
+type Judge<Q extends Queries> = (seen: Seen<Q>) => string[];
+
 /**
  * Watches some collections until `judge` names no problem, and resolves with what it saw then. The problems are what
  * the step reports while it waits and when it times out. `judge` may throw to end the wait at once, and is never shown
  * a copy that is known to be out of date.
  */
-export function until<Q extends Queries>(
+export function until<Q extends Queries>(kube: Kube, step: Waiting, queries: Q, judge: Judge<Q>): Promise<Seen<Q>> {
+  return following(kube, step, queries, (untilSeen) => untilSeen(judge));
+}
+
+/** Lets `work` wait as `until` does, one wait after another, on watches that stay open throughout. */
+export function following<Q extends Queries, T>(
   kube: Kube,
   step: Waiting,
   queries: Q,
-  judge: (seen: Seen<Q>) => string[],
-): Promise<Seen<Q>> {
-  return withScope([step.signal], ({ signal }) => {
-    const verdict = new Promise<Seen<Q>>((resolve, reject) => {
-      let scheduled = false;
-      const decide = (): void => {
-        scheduled = false;
-        if (signal.aborted) return;
-        const stale = mirrors.flatMap(([, mirror]) => mirror.stale ?? []);
-        if (stale.length) return step.waiting(summarize([...new Set(stale)]));
+  work: (untilSeen: (judge: Judge<Q>, waiter?: Waiting) => Promise<Seen<Q>>) => Promise<T>,
+): Promise<T> {
+  return withScope([step.signal], (scope) => {
+    let wake: (() => void) | undefined;
+    let hasHeard = Object.keys(queries).length === 0;
+    const onUpdate = (): void => {
+      hasHeard = true;
+      wake?.();
+    };
+    const mirrors = Object.entries(queries).map(
+      ([name, query]) => [name, new Mirror(query.kube ?? kube, query, { onUpdate })] as const,
+    );
+    for (const [, mirror] of mirrors) mirror.run(scope.signal).catch((error: unknown) => scope.abort(error));
+    return work(async (judge, { signal, waiting } = step) => {
+      for (;;) {
+        for (const stop of [scope.signal, signal]) stop.throwIfAborted();
+        const stale = [...new Set(mirrors.flatMap(([, mirror]) => mirror.stale ?? []))];
         const seen = Object.fromEntries(mirrors.map(([name, mirror]) => [name, mirror.items()])) as Seen<Q>;
-        const problems = judge(seen);
-        if (problems.length) step.waiting(summarize(problems));
-        else resolve(seen);
-      };
-      // One judgement for each burst of events, so that a large collection is not walked once for every event.
-      const onUpdate = (): void => {
-        if (!scheduled) new Promise((next) => setImmediate(next)).then(decide).catch(reject);
-        scheduled = true;
-      };
-      const mirrors = Object.entries(queries).map(
-        ([name, query]) => [name, new Mirror(query.kube ?? kube, query, { onUpdate })] as const,
-      );
-      for (const [, mirror] of mirrors) mirror.run(signal).catch(reject);
-      if (mirrors.length === 0) onUpdate();
+        const problems = stale.length ? stale : judge(seen);
+        if (problems.length === 0) return seen;
+        // Having only just begun to read is nothing to report, and must not hide what was wrong a moment ago.
+        if (hasHeard) waiting(summarize(problems));
+        await abortable(abortable(new Promise<void>((resolve) => (wake = resolve)), scope.signal), signal);
+        // One judgement for each burst of events, so that a large collection is not walked once for every event.
+        await new Promise((next) => setImmediate(next));
+      }
     });
-    return abortable(verdict, signal);
   });
 }
 

@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
 import { Failure } from '../../errors.js';
 import type { Step } from '../../executor/step.js';
+import { atMost } from '../../executor/time.js';
 import { formatDuration } from '../../input/duration.js';
 import { summarize } from '../../input/quote.js';
 import { defineFact } from '../../journal/facts.js';
 import type { Kube } from '../../kube/client.js';
 import { JOBS, NODES } from '../../kube/resources.js';
 import { until, type Waiting } from '../../kube/until.js';
-import { atMost } from '../suc/cleanup.js';
 import { PLAN_LABEL, PLANS } from '../suc/plan.js';
 import { nodeImages } from './nodeImages.js';
 import { BUNDLES, INVENTORIES, OS_IMAGES, PLAN_NAMESPACE } from './resources.js';
@@ -80,7 +80,9 @@ export async function verifyUntouched(site: Site, step: Step, before: State, mil
     return [];
   };
   const watching = `watching for ${formatDuration(milliseconds)} that nothing is upgraded`;
-  await atMost(milliseconds, step, (patient) => watchState(site, patient, (state) => [...compare(state), watching]));
+  await atMost(milliseconds, step.signal, (signal) =>
+    watchState(site, { signal, waiting: step.waiting }, (state) => [...compare(state), watching]),
+  );
   // The clusters may have been out of reach when the time ran out.
   await watchState(site, step, compare);
 }

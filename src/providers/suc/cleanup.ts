@@ -1,5 +1,5 @@
 import type { Step } from '../../executor/step.js';
-import { withDeadline } from '../../executor/time.js';
+import { atMost } from '../../executor/time.js';
 import { MINUTE } from '../../input/duration.js';
 import { ignoreNotFound } from '../../kube/apiError.js';
 import type { Kube } from '../../kube/client.js';
@@ -8,22 +8,12 @@ import { untilGone } from '../../kube/leftovers.js';
 import { JOBS, NODES, type Pod, PODS } from '../../kube/resources.js';
 import { isFinished } from '../../kube/status.js';
 import type { KubeObject } from '../../kube/types.js';
-import { one, until, type Waiting } from '../../kube/until.js';
+import { one, until } from '../../kube/until.js';
 import { ownCordons } from './cordons.js';
 import { type Entries, ID_LABEL, type Ledger } from './ledger.js';
 import { hashLabel, PLANS } from './plan.js';
 import { placeOf } from './recorder.js';
 import { jobSelector } from './watch.js';
-
-class OutOfPatience extends Error {}
-
-/** Waits for at most this long, and then goes on. */
-export async function atMost(ms: number, step: Waiting, wait: (step: Waiting) => Promise<unknown>): Promise<void> {
-  const work = (signal: AbortSignal): Promise<unknown> => wait({ signal, waiting: step.waiting });
-  await withDeadline(ms, () => new OutOfPatience(), work, step.signal).catch((error: unknown) => {
-    if (!(error instanceof OutOfPatience)) throw error;
-  });
-}
 
 const isUpgrading = ({ status }: Pod): boolean =>
   status?.containerStatuses?.some(({ name, state }) => name === 'upgrade' && state?.running) ?? false;
@@ -57,9 +47,9 @@ export async function removeUpgrade(
     await also.first?.();
     // With its Plan still there, the controller would go on to the next node meanwhile.
     await mapConcurrently(entries.plans, (name) => kube.delete(PLANS, { name, namespace }));
-    const watchPods = (problem: (pod: Pod) => string | false): Promise<void> =>
-      atMost(MINUTE, step, (patient) =>
-        until(kube, patient, { pods }, (seen) => {
+    const watchPods = (problem: (pod: Pod) => string | false): Promise<unknown> =>
+      atMost(MINUTE, step.signal, (signal) =>
+        until(kube, { signal, waiting: step.waiting }, { pods }, (seen) => {
           const live = seen.pods.filter((pod) => !isFinished(pod));
           for (const name of ownCordons({ ...entries, cordoned: [] }, [], live, nodes)) mine.add(name);
           return seen.pods.flatMap((pod) => problem(pod) || []);

@@ -1,5 +1,6 @@
 import { Failure, InputError, Refusal } from '../../errors.js';
 import type { Outcome, Step } from '../../executor/step.js';
+import { atMost } from '../../executor/time.js';
 import { MINUTE } from '../../input/duration.js';
 import { didYouMean } from '../../input/nearest.js';
 import type { Observed } from '../../journal/events.js';
@@ -12,7 +13,6 @@ import type { Change, FoundCluster, Intent, Provider, ProviderContext, Target } 
 import { DELETE_UPGRADE, PREPARE_STEP, UPGRADE_CLEANUP, UPGRADE_GUARD } from '../upgradeCapabilities.js';
 import { applyPlans, refuseTakenNames } from './applyPlans.js';
 import { awaitRelease } from './awaitRelease.js';
-import { atMost } from './cleanup.js';
 import { NamedCluster } from './connection.js';
 import { type History, LAST_ROLLOUT, succeeded } from './history.js';
 import { PLANS } from './plan.js';
@@ -151,7 +151,7 @@ export class SucProvider implements Provider {
       await until(unfinished);
       let live: string[] = [];
       const settle = (rollout: Rollout): string[] => (live = liveJobs(rollout));
-      await atMost(lingerMs, step, ({ signal }) => until(settle, signal));
+      await atMost(lingerMs, step.signal, (signal) => until(settle, signal));
       for (const job of live)
         step.finding({ kind: 'job-lingers', severity: 'warning', message: `${job}, so its drain may yet follow` });
     });
