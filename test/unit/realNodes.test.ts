@@ -5,7 +5,7 @@ import { create } from 'tar';
 import { InputError } from '../../src/errors.js';
 import { archivesAt, checkArchive } from '../../src/providers/local/nodes/real/archives.js';
 import { backlogOf } from '../../src/providers/local/nodes/real/backlog.js';
-import { hierarchies } from '../../src/providers/local/nodes/real/cgroups.js';
+import { canLimitContainers, hierarchies } from '../../src/providers/local/nodes/real/cgroups.js';
 import { checkHost } from '../../src/providers/local/nodes/real/host.js';
 import { scratch, writeFile } from '../support/scratch.js';
 
@@ -32,6 +32,15 @@ describe('real nodes', () => {
         ['xattr,name=systemd', '/sys/fs/cgroup/systemd/user.slice'],
         ['cpu,cpuacct', '/sys/fs/cgroup/cpu,cpuacct/job'],
       ]);
+    });
+
+    it('limit no container where version 2 passes on no cpu controller, as a plain systemd host does', () => {
+      const limits = (controllers: string) => {
+        const home = scratch();
+        writeFile(home, 'cgroup.subtree_control', `${controllers}\n`);
+        return canLimitContainers([{ type: 'cgroup2', mountPoint: '/sys/fs/cgroup', options: [], home }]);
+      };
+      expect(['memory pids', 'cpuset memory', 'cpu memory pids'].map(limits)).to.deep.equal([false, false, true]);
     });
 
     it('go beside the process in version 2, and never above the mount', () => {

@@ -9,6 +9,7 @@ import type { ClusterFolder } from '../folder.js';
 import type { ClusterOptions } from '../options.js';
 import { MOST_NODES } from './real/addresses.js';
 import { archivesAt, checkArchive } from './real/archives.js';
+import { canLimitContainers } from './real/cgroups.js';
 import { checkHost } from './real/host.js';
 import type { Tunnel } from './real/tunnel.js';
 
@@ -17,6 +18,11 @@ export function nodeNotes({ nodes, kubeletChange }: ClusterOptions): string[] {
   return [
     "Nodes are real, but share this machine's kernel and files; containerd's own version is held constant.",
     'The pod network has no DNS and no way out, and by itself enforces no NetworkPolicy. Volumes are folders on this machine.',
+    ...(process.platform !== 'linux' || canLimitContainers()
+      ? []
+      : [
+          "Containers' requests and limits are not enforced: this process's cgroup lacks the cpu or memory controller.",
+        ]),
     ...(kubeletChange === 'in-place' ? ['Kubelets change release under their running pods, with no drain.'] : []),
   ];
 }

@@ -42,6 +42,17 @@ export function hierarchies(
   return [...found.values()];
 }
 
+/**
+ * Whether containers can be given their requests and limits. systemd passes the cpu controller of version 2 on only
+ * once some unit asks for it, and passing it on from here would change the host.
+ */
+export function canLimitContainers(all: readonly (Hierarchy & { path?: string })[] = hierarchies()): boolean {
+  const unified = all.find(({ type, mountPoint }) => type === 'cgroup2' && mountPoint === CGROUP_ROOT);
+  if (!unified) return true;
+  const passedOn = readFileSync(join(unified.path ?? unified.home, 'cgroup.subtree_control'), 'utf8').split(/\s/);
+  return ['cpu', 'memory'].every((controller) => passedOn.includes(controller));
+}
+
 /** One node's part of one hierarchy. */
 export interface NodeCgroup extends Hierarchy {
   /** What the node sees as the root. */

@@ -8,7 +8,11 @@ export const CONTAINERD_SOCKET = '/run/containerd/containerd.sock';
 /** Has a folder for each container that is running. */
 export const CONTAINERD_TASKS = '/run/containerd/io.containerd.runtime.v2.task/k8s.io';
 
-export function containerdConfig(cni: { programs: string; configs: string }, snapshotter: string): string {
+export function containerdConfig(
+  cni: { programs: string; configs: string },
+  snapshotter: string,
+  limits: boolean,
+): string {
   return `version = 2
 # The first would make /opt/containerd on the host.
 disabled_plugins = ["io.containerd.internal.v1.opt", "io.containerd.snapshotter.v1.aufs"]
@@ -16,6 +20,7 @@ disabled_plugins = ["io.containerd.internal.v1.opt", "io.containerd.snapshotter.
 [plugins."io.containerd.grpc.v1.cri"]
 sandbox_image = "${BUSYBOX_IMAGE}"
 restrict_oom_score_adj = true
+disable_cgroup = ${!limits}
 # Its profile would be loaded for the whole host.
 disable_apparmor = true
 

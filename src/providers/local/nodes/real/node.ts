@@ -14,7 +14,7 @@ import { componentName, type NodeSpec } from '../driver.js';
 import { KUBELET_PORT, type NodeAddresses, PROXY_METRICS_PORT } from './addresses.js';
 import { archivesAt, readArchive } from './archives.js';
 import { BACKLOG_FLAG, backlogOf } from './backlog.js';
-import { type Cgroups, passControllersOn } from './cgroups.js';
+import { canLimitContainers, type Cgroups, type NodeCgroup, passControllersOn } from './cgroups.js';
 import {
   cniConfig,
   CONTAINERD_SOCKET,
@@ -47,6 +47,7 @@ const PROBE_INTERVAL_MS = 150;
 /** One real node: its namespaces and containerd, which stay, and a kubelet and kube-proxy, which are swapped. */
 export class RealNode {
   private readonly directory: string;
+  private readonly cgroups: NodeCgroup[];
   private readonly sandbox: Sandbox;
   private readonly running = new Map<string, Component>();
   private readonly prepared: Promise<void>;
@@ -59,11 +60,14 @@ export class RealNode {
     private readonly site: Site,
   ) {
     this.directory = site.folder.file('nodes', name);
-    const cgroups = site.cgroups.addNode(name);
-    this.sandbox = new Sandbox(name, this.directory, cgroups, { logFile: this.logFile('init'), onCrash: site.onCrash });
+    this.cgroups = site.cgroups.addNode(name);
+    this.sandbox = new Sandbox(name, this.directory, this.cgroups, {
+      logFile: this.logFile('init'),
+      onCrash: site.onCrash,
+    });
     this.running.set('init', this.sandbox.init);
     this.prepared = this.ready(this.sandbox.init).then(async () => {
-      for (const { path } of cgroups) passControllersOn(path);
+      for (const { path } of this.cgroups) passControllersOn(path);
       await site.network.attach(addresses, this.sandbox.pid);
       await this.ready(this.startContainerd());
       await this.importImages(site.builtInArchive);
@@ -120,7 +124,11 @@ export class RealNode {
     this.write('cni/10-kubecnfm.conflist', JSON.stringify(cniConfig(this.addresses)));
     const config = this.write(
       'containerd.toml',
-      containerdConfig({ programs: this.site.cniPrograms, configs }, this.snapshotter),
+      containerdConfig(
+        { programs: this.site.cniPrograms, configs },
+        this.snapshotter,
+        canLimitContainers(this.cgroups),
+      ),
     );
     return this.start('containerd', '', ['containerd', `--config=${config}`], async () => {
       const socket = connect(this.sandbox.hostPath(CONTAINERD_SOCKET));
