@@ -4,6 +4,8 @@ import { planRemoval } from '../../src/evidence/manifests/plan.js';
 import { withWorkloads } from '../../src/evidence/withWorkloads.js';
 import { counted } from '../../src/input/quote.js';
 import { resourcesAt } from '../../src/kube/discovery.js';
+import { NODES } from '../../src/kube/resources.js';
+import { takesWorkloads } from '../../src/kube/status.js';
 import { defineAction } from '../../src/plan/action.js';
 import { BUILT_IN_IMAGE, offerOf } from '../../src/providers/capability.js';
 
@@ -11,15 +13,18 @@ export default defineAction({
   description: 'Applies the built-in workload: one of each common sort of object',
   plan: planRemoval,
   run: withWorkloads(async (context) => {
-    const { canaryImage, canaryReplicas } = context.settings;
-    // Before Kubernetes 1.21 there is only the beta.
-    const budgetApi = (await resourcesAt(await context.kube(), 'policy/v1')) ? 'policy/v1' : 'policy/v1beta1';
-    const manifests = canaryManifests(
-      context.run.clusterId,
-      canaryImage ?? offerOf(context.provider, BUILT_IN_IMAGE) ?? DEFAULT_CANARY_IMAGE,
-      canaryReplicas,
-      budgetApi,
-    );
+    const { canaryImage, canaryReplicas: replicas } = context.settings;
+    const kube = await context.kube();
+    // Its pods would have nowhere to go, and our own budget would block the drain.
+    const alone = (await kube.list(NODES)).filter(takesWorkloads).length === 1;
+    if (alone) context.log("one node takes workloads, so the canary's budget lets a drain evict all of its pods");
+    const manifests = canaryManifests(context.run.clusterId, {
+      image: canaryImage ?? offerOf(context.provider, BUILT_IN_IMAGE) ?? DEFAULT_CANARY_IMAGE,
+      replicas,
+      maxUnavailable: alone ? replicas : 1,
+      // Before Kubernetes 1.21 there is only the beta.
+      budgetApi: (await resourcesAt(kube, 'policy/v1')) ? 'policy/v1' : 'policy/v1beta1',
+    });
     await applyManifests(context, manifests);
     return counted(manifests.length, 'object');
   }),

@@ -24,8 +24,16 @@ export function canaryNamespace(clusterId: string): Manifest {
   return manifest('v1', 'Namespace', { name: CANARY.namespace, annotations: { [CLUSTER_ANNOTATION]: clusterId } });
 }
 
+export interface CanaryOptions {
+  image: string;
+  replicas: number;
+  maxUnavailable: number;
+  budgetApi: string;
+}
+
 /** One of each common sort of object, so that every run has something to lose. */
-export function canaryManifests(clusterId: string, image: string, replicas: number, budgetApi: string): Manifest[] {
+export function canaryManifests(clusterId: string, options: CanaryOptions): Manifest[] {
+  const { image, replicas, maxUnavailable, budgetApi } = options;
   const selector = (role: string): { matchLabels: Record<string, string> } => ({
     matchLabels: { 'kubecnfm.io/canary': role },
   });
@@ -53,7 +61,7 @@ export function canaryManifests(clusterId: string, image: string, replicas: numb
       },
     }),
     manifest('apps/v1', 'Deployment', CANARY, { spec: { replicas, ...pods('web') } }),
-    manifest(budgetApi, 'PodDisruptionBudget', CANARY, { spec: { maxUnavailable: 1, selector: selector('web') } }),
+    manifest(budgetApi, 'PodDisruptionBudget', CANARY, { spec: { maxUnavailable, selector: selector('web') } }),
     manifest('apps/v1', 'StatefulSet', CANARY, {
       spec: { replicas: 2, serviceName: CANARY.name, podManagementPolicy: 'Parallel', ...pods('stateful') },
     }),

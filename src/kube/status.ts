@@ -28,6 +28,13 @@ export function isControlPlane({ metadata: { labels = {} } }: Node): boolean {
   return 'node-role.kubernetes.io/control-plane' in labels || 'node-role.kubernetes.io/master' in labels;
 }
 
+/** The taints that follow a node's conditions come and go, and say nothing of what it is for. */
+export function takesWorkloads({ spec }: Node): boolean {
+  return !spec?.taints?.some(
+    ({ key, effect }) => effect !== 'PreferNoSchedule' && !/^node\.(cloudprovider\.)?kubernetes\.io\//.test(key),
+  );
+}
+
 export function kubeletVersion(node: Node): string {
   return node.status?.nodeInfo?.kubeletVersion ?? 'an unknown version';
 }

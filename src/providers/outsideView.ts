@@ -6,7 +6,7 @@ import { statusOf } from '../kube/apiError.js';
 import type { Kube } from '../kube/client.js';
 import { connectTo, parseKubeconfig } from '../kube/kubeconfig.js';
 import { type Node, NODES } from '../kube/resources.js';
-import { isControlPlane, readinessProblem } from '../kube/status.js';
+import { isControlPlane, readinessProblem, takesWorkloads } from '../kube/status.js';
 import { until } from '../kube/until.js';
 import type { Provider, ProviderContext } from './provider.js';
 
@@ -65,7 +65,6 @@ export class OutsideView {
 
   /** In a cluster without workers, the control-plane nodes that take workloads stand in. */
   workers(step: Step): Promise<string[]> {
-    const takesWorkloads = ({ spec }: Node): boolean => !spec?.taints?.some(({ effect }) => effect === 'NoSchedule');
     const pick = (nodes: Node[]): Node[] =>
       nodes.every(isControlPlane) ? nodes.filter(takesWorkloads) : nodes.filter((node) => !isControlPlane(node));
     return this.using(step, (kube) => readyNodes(kube, step, pick, 'the cluster has no node that takes workloads'));

@@ -12,10 +12,11 @@ describe('the built-in plans and ways back', () => {
     (await workspace.expectExit(status, ['plan', ...args])).report;
   afterEach(() => expect(workspace.leftovers()).to.deep.equal([]));
 
-  it('pl002 finds only its gaps, which are errors when longer than --max-outage', async () => {
-    const report = await run(1, 'pl002', '--max-outage', '100ms');
+  it('pl002 on one worker finds only gaps, which are errors when longer than --max-outage', async () => {
+    const report = await run(1, 'pl002', '--workers', '1', '--max-outage', '0');
     expect(report.releases).to.deep.equal({ create: 'v1.34.0', update: NEW });
-    expect(foundAs(report, 'error')).to.deep.equal(['outage', 'outage']);
+    expect(new Set(foundAs(report, 'error'))).to.deep.equal(new Set(['outage']));
+    expect(findingsOf(report, 'outage').filter(({ target }: any) => target === 'api')).to.have.length(2);
   });
 
   it("the manual's examples pass", async () => {
