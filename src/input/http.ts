@@ -1,4 +1,4 @@
-import http, { type IncomingMessage } from 'node:http';
+import http, { type ClientRequest, type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { formatDuration, MINUTE } from './duration.js';
 
@@ -15,9 +15,34 @@ export async function proxyAgentFor(url: URL): Promise<http.Agent | undefined> {
 /** One GET, which follows no redirect. Node's own `fetch` would ignore the proxy. */
 export async function httpGet(url: URL, signal: AbortSignal, accept = '*/*'): Promise<IncomingMessage> {
   const agent = (await proxyAgentFor(url)) ?? false;
-  const options = { agent, signal, timeout: SILENCE_MS, headers: { 'user-agent': 'kubecnfm', accept } };
+  const options = { agent, timeout: SILENCE_MS, headers: { 'user-agent': 'kubecnfm', accept } };
   return new Promise((resolve, reject) => {
-    const request = (url.protocol === 'https:' ? https : http).get(url, options, resolve).on('error', reject);
-    request.on('timeout', () => request.destroy(new Error(`no answer for ${formatDuration(SILENCE_MS)}`)));
+    const request = (url.protocol === 'https:' ? https : http).get(url, options, resolve);
+    failWithin(request, SILENCE_MS, signal, reject);
   });
+}
+
+/**
+ * Ends a request that is aborted, or silent for this long. While a proxy has not answered, a request has no socket,
+ * and by itself neither times out nor reports that it was destroyed.
+ */
+export function failWithin(
+  request: ClientRequest,
+  silenceMs: number,
+  signal: AbortSignal | undefined,
+  onError: (error: Error) => void,
+): void {
+  const end = (error: Error): void => {
+    clearTimeout(untilSocket);
+    request.destroy(error);
+    if (!request.socket) onError(error);
+  };
+  const onSilence = (): void => end(new Error(`no answer for ${formatDuration(silenceMs)}`));
+  const onAbort = (): void => end(new Error('aborted'));
+  const untilSocket = setTimeout(onSilence, silenceMs).unref();
+  signal?.addEventListener('abort', onAbort, { once: true });
+  request.on('socket', () => clearTimeout(untilSocket));
+  request.on('timeout', onSilence).on('error', onError);
+  request.on('close', () => signal?.removeEventListener('abort', onAbort));
+  if (signal?.aborted) onAbort();
 }

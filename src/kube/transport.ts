@@ -4,6 +4,7 @@ import { createSecureContext, type SecureContext } from 'node:tls';
 import { isDeepStrictEqual } from 'node:util';
 import { codeOf, messageOf, Transient } from '../errors.js';
 import { sleep } from '../executor/time.js';
+import { failWithin } from '../input/http.js';
 import { apiError, type Status } from './apiError.js';
 
 export interface Connection {
@@ -107,21 +108,16 @@ export class Transport {
         agent,
         timeout,
       });
-      const abort = (): void => void outgoing.destroy(new Error('aborted'));
-      signal?.addEventListener('abort', abort, { once: true });
-      outgoing.on('close', () => signal?.removeEventListener('abort', abort));
-      outgoing.on('timeout', () => outgoing.destroy(new Error(`no answer for ${timeout / 1000}s`)));
       outgoing.on('response', (response) => {
         for (const warning of response.headersDistinct.warning ?? []) request.onWarning?.(warningText(warning));
         resolve(response);
       });
-      outgoing.on('error', (error) => {
+      failWithin(outgoing, timeout, signal, (error) => {
         const stale = outgoing.reusedSocket && ['ECONNRESET', 'EPIPE'].includes(codeOf(error) ?? '');
         if (stale && mayRetry && !signal?.aborted) resolve(undefined);
         else reject(this.unreachable(error, signal));
       });
-      if (signal?.aborted) abort();
-      else outgoing.end(body);
+      if (!signal?.aborted) outgoing.end(body);
     });
   }
 

@@ -90,6 +90,20 @@ describe('the programs of the local provider', () => {
     expect(asked).to.deep.equal(['mirror.example.invalid:443']);
   });
 
+  it('are given up when the run is interrupted while a proxy is silent', async () => {
+    const interrupt = new AbortController();
+    const proxy = createServer().on('connect', () => interrupt.abort());
+    await once(proxy.listen(0, '127.0.0.1').unref(), 'listening');
+    const { env } = process;
+    process.env = { https_proxy: `http://127.0.0.1:${(proxy.address() as AddressInfo).port}` };
+    const fetching = store({ programsMirror: 'https://mirror.example.invalid' }).fetchMissing([need], {
+      ...order,
+      signal: interrupt.signal,
+    });
+    expect(await fetching.catch(String).finally(() => (process.env = env))).to.include('aborted');
+    proxy.close();
+  });
+
   it('are refused when the checksum differs', async () => {
     files[programPath] += '# changed\n';
     expect(await store().fetchMissing([need], order).catch(String)).to.include('its published checksum is');

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { createWriteStream, mkdtempSync } from 'node:fs';
+import { createWriteStream, mkdtempSync, openSync } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
 import { basename, join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -102,7 +102,9 @@ async function save(url: string, path: string, { signal, progress }: Order): Pro
     () => progress(`${basename(path)}: ${mebibytes(received)}${total ? ` of ${mebibytes(total)}` : ''} MiB`),
     3 * SECOND,
   );
-  await pipeline(chunks(), createWriteStream(path, { mode: 0o755, flush: true })).finally(() => clearInterval(ticker));
+  // Opened at once, or a download that fails early would make its file while its folder is being removed.
+  const file = createWriteStream(path, { fd: openSync(path, 'w', 0o755), flush: true });
+  await pipeline(chunks(), file).finally(() => clearInterval(ticker));
   return hash.digest('hex');
 }
 
