@@ -1,5 +1,6 @@
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import * as catalogs from '../src/catalog.js';
 
@@ -73,5 +74,11 @@ await Promise.all([
   }),
 ]);
 writeFileSync('dist/src/bin/package.json', JSON.stringify({ type: 'commonjs' }));
-// Away from the user's variables and .env, which must not decide whether the build succeeds.
-execFileSync(process.execPath, ['--import', 'tsx', '../scripts/codeCache.ts'], { cwd: 'dist', env: {}, stdio: 'pipe' });
+// Away from the user's settings, and from a home that may not exist. Without the cache a command only starts later.
+const { TMPDIR, LD_LIBRARY_PATH } = process.env;
+const env = { HOME: resolve('dist'), TMPDIR, LD_LIBRARY_PATH };
+const { status, stderr } = spawnSync(process.execPath, ['--import', 'tsx', '../scripts/codeCache.ts'], {
+  cwd: 'dist',
+  env,
+});
+if (status !== 0) console.warn(`no bytecode was cached: ${String(stderr)}`);

@@ -51,11 +51,12 @@ describe('the package, installed outside the checkout', function () {
         encoding: 'utf8',
         ...(process.getuid?.() === 0 && NOBODY),
       } as const;
-      const { status, stderr } = spawnSync(join(project, 'node_modules/.bin/kubecnfm'), args, options);
+      const { status, stdout, stderr } = spawnSync(join(project, 'node_modules/.bin/kubecnfm'), args, options);
       expect(status, stderr).to.equal(0);
       expect(JSON.parse(readFileSync(join(/Reports: (.*)/.exec(stderr)![1], 'report.json'), 'utf8')).status).to.equal(
         'passed',
       );
+      expect(JSON.parse(stdout.split('\n')[0]).caller).to.match(/^src\/run\/run.ts:\d+$/);
       expect(processesUnder(home)).to.deep.equal([]);
     });
   }
