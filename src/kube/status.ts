@@ -30,8 +30,11 @@ export function isControlPlane({ metadata: { labels = {} } }: Node): boolean {
 
 /** The taints that follow a node's conditions come and go, and say nothing of what it is for. */
 export function takesWorkloads({ spec }: Node): boolean {
-  return !spec?.taints?.some(
-    ({ key, effect }) => effect !== 'PreferNoSchedule' && !/^node\.(cloudprovider\.)?kubernetes\.io\//.test(key),
+  return (
+    !spec?.unschedulable &&
+    !spec?.taints?.some(
+      ({ key, effect }) => effect !== 'PreferNoSchedule' && !/^node\.(cloudprovider\.)?kubernetes\.io\//.test(key),
+    )
   );
 }
 

@@ -19,12 +19,15 @@ export class Balancer {
   private readonly frontDoors = new Map<Server, number>();
   private readonly patientLinks = new Map<Socket, number>();
 
+  /** `onError` hears when another program has taken the endpoint's port meanwhile. */
+  constructor(private readonly onError: (error: Error) => void) {}
+
   /** Resolves with the URL of a new way in. */
   async open(door: Door): Promise<string> {
     const port = await reservePort();
     const server = createServer({ noDelay: true }, (client) => this.accept(client, door));
     if (door.patient) await once(server.listen(port, LOOPBACK), 'listening');
-    else this.frontDoors.set(server, port);
+    else this.frontDoors.set(server.on('error', this.onError), port);
     return `https://${LOOPBACK}:${port}`;
   }
 

@@ -25,7 +25,16 @@ const LONG_POLL_MS = 1000;
 
 /** A running cluster, inside its supervisor. Commands call these methods through the control port; the order is theirs. */
 export class Cluster {
-  private readonly balancer = new Balancer();
+  private readonly balancer = new Balancer(({ message }) =>
+    this.onCrash({
+      name: 'the endpoint',
+      release: '',
+      state: 'crashed',
+      detail: `could not listen: ${message}`,
+      logs: [],
+      scaffolding: true,
+    }),
+  );
   private readonly members = new Map<string, Member>();
   private readonly nodeReleases = new Map<string, string>();
   private readonly crashes = new EventEmitter().setMaxListeners(0);
