@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { bareUpgrade } from './bare.js';
 import { KUBECNFM, measure, median, ratioRow, type Row } from './measure.js';
 
-const ROUNDS = 3;
+const ROUNDS = 5;
 
 export async function planRows(scratch: string): Promise<Row[]> {
   const pl003 = [...KUBECNFM, 'plan', 'pl003', '--reports-dir', join(scratch, 'reports'), '--state-dir', scratch];

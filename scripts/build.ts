@@ -17,7 +17,7 @@ const manifest = JSON.parse(readFileSync('package.json', 'utf8')) as { dependenc
 
 function replacing(module: string, contents: string): Plugin {
   const filter = new RegExp(`[\\\\/]src[\\\\/]${module}\\.ts$`);
-  return { name: module, setup: ({ onLoad }) => onLoad({ filter }, () => ({ contents })) };
+  return { name: module, setup: (builder) => builder.onLoad({ filter }, () => ({ contents })) };
 }
 
 const entry = (path: string): string => `'${path}': () => import('../${path}.js')`;
