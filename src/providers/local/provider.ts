@@ -120,9 +120,8 @@ export class LocalProvider implements Provider {
     if (this.supervisor) await abortable(this.supervisor.claimed, step.signal);
     const operator = this.operator(step);
     await operator.control.call('boot', operator.programsOf({ programs: ETCD_PROGRAMS }));
-    await operator.awaitStart('etcd');
     // The first API server makes the cluster's built-in objects, over which several would race.
-    await operator.runMembers([apiServerName(0)], { release });
+    await Promise.all([operator.awaitStart('etcd'), operator.runMembers([apiServerName(0)], { release })]);
     const others = Array.from({ length: (settings.controlPlanes ?? 1) - 1 }, (_, index) => apiServerName(index + 1));
     await operator.runMembers([...others, ...CONTROLLERS], { release });
     // No pod can be created before it exists.

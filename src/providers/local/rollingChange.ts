@@ -83,7 +83,8 @@ export class RollingChange {
       .filter(({ name, current, release }) => current !== release || cordoned.get().includes(name));
     if (moves.length === 0) return;
     // What new controllers do by themselves must have begun before a drain replaces the pods and hides it.
-    await awaitControllers(this.kube, step, 'kube-system');
+    // On the way down the nodes come first, and the controllers are not new yet.
+    if (goesUp(this.change)) await awaitControllers(this.kube, step, 'kube-system');
     for (const { name, current, release } of moves) await this.moveNode(name, release, current !== release);
     await this.operator.awaitKubelets();
   }

@@ -10,10 +10,16 @@ export interface Door {
   patient: boolean;
 }
 
+// A new API server ends every resumed watch with 410, after which a controller pauses for a second before it lists
+// again. An error as the old server leaves has it take that pause during the gap.
+const REBUFF_MS = 300;
+const TLS_INTERNAL_ERROR = Buffer.from('15030300020250', 'hex');
+
 /** The stable endpoint: it passes TCP connections on to the API servers that are ready, in turn. */
 export class Balancer {
   private ready: number[] = [];
   private turn = 0;
+  private leftAt = 0;
   private readonly waiting = new Set<Socket>();
   /** They listen only while an API server is ready. A refused connection costs a client far less than a dropped one. */
   private readonly frontDoors = new Map<Server, number>();
@@ -54,6 +60,7 @@ export class Balancer {
 
   remove(port: number): void {
     this.ready = this.ready.filter((other) => other !== port);
+    this.leftAt = Date.now();
     if (this.ready.length === 0) for (const server of this.frontDoors.keys()) server.close();
     // A server that is shutting down would tell them to come back in five seconds.
     for (const [client, target] of this.patientLinks) if (target === port) client.destroy();
@@ -62,8 +69,9 @@ export class Balancer {
   private route(client: Socket, { patient }: Door): void {
     const port = this.ready[this.turn++ % this.ready.length];
     if (port === undefined) {
-      if (patient) this.waiting.add(client);
-      else client.destroy();
+      if (!patient) client.destroy();
+      else if (Date.now() - this.leftAt < REBUFF_MS) client.resume().end(TLS_INTERNAL_ERROR);
+      else this.waiting.add(client);
       return;
     }
     if (patient) this.patientLinks.set(client, port);
