@@ -11,7 +11,10 @@ import { masterProblems, workerProblems } from '../../src/providers/giantswarm/p
 const readiness = (ready: boolean) => ({ conditions: [{ type: 'Ready', status: ready ? 'True' : 'False' }] });
 
 const node = (name: string, { ready = true, pool = '' } = {}): any => {
-  const labels = { [`node-role.kubernetes.io/${name.replace(/-.*/, '')}`]: '', 'giantswarm.io/machine-deployment': pool };
+  const labels = {
+    [`node-role.kubernetes.io/${name.replace(/-.*/, '')}`]: '',
+    'giantswarm.io/machine-deployment': pool,
+  };
   return { metadata: { name, labels }, status: readiness(ready) };
 };
 
