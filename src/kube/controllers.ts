@@ -1,9 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { withScope } from '../executor/time.js';
 import type { Kube } from './client.js';
 import { DAEMON_SETS, DEPLOYMENTS, REPLICA_SETS, STATEFUL_SETS } from './resources.js';
-import type { KubeObject, Named, Resource } from './types.js';
-import { one, until, type Waiting } from './until.js';
+import type { KubeObject, Resource } from './types.js';
+import { following, one, type Waiting } from './until.js';
 
 /** Marks the harness's own bookkeeping, which is no part of the cluster's state. */
 export const INTERNAL_LABEL = 'kubecnfm.io/internal';
@@ -13,7 +12,6 @@ type Workload = KubeObject & { status?: { observedGeneration?: number } };
 // The first answer shows that a controller runs and has queued every object that exists. The second shows that its
 // queue has moved past them, and the third gives the workers that took the last of them a whole turn to finish.
 const ROUNDS = 3;
-const ROUND_ANNOTATION = 'kubecnfm.io/round';
 
 /**
  * Proves that the workload controllers have dealt with everything that existed when it was called. Their queues are
@@ -27,8 +25,19 @@ export async function awaitControllers(client: Kube, step: Waiting, namespace: s
     const template = { metadata: { labels }, spec: idlePod };
     const draft = { metadata: { ...named, labels }, spec: { selector: { matchLabels: labels }, template, ...spec } };
     try {
-      await kube.create(resource, draft);
-      await awaitRounds(kube, step, resource, named);
+      let written = await kube.create(resource, draft);
+      await following(kube, step, { seen: one(resource, named) }, async (until) => {
+        for (let round = 1; ; round++) {
+          const generation = written.metadata.generation ?? 1;
+          await until(({ seen: [sentinel] }) =>
+            (sentinel?.status?.observedGeneration ?? 0) >= generation
+              ? []
+              : [`the ${resource.kind} controller has not caught up`],
+          );
+          if (round === ROUNDS) return;
+          written = await kube.patch(resource, named, { spec: { minReadySeconds: round } });
+        }
+      });
     } finally {
       await kube
         .within(AbortSignal.timeout(3000))
@@ -37,27 +46,6 @@ export async function awaitControllers(client: Kube, step: Waiting, namespace: s
     }
   };
   await Promise.all(SENTINELS.map(prove));
-}
-
-// One watch serves all rounds, since opening a watch takes longer than a round does.
-function awaitRounds(kube: Kube, step: Waiting, resource: Resource<Workload>, named: Named): Promise<unknown> {
-  return withScope([step.signal], (scope) => {
-    let round = 1;
-    const isObserved = ({ metadata: { annotations, generation = 1 }, status }: Workload): boolean =>
-      Number(annotations?.[ROUND_ANNOTATION] ?? 1) === round && (status?.observedGeneration ?? 0) >= generation;
-    const waiting = { signal: scope.signal, waiting: step.waiting };
-    return until(kube, waiting, { seen: one(resource, named) }, ({ seen }) => {
-      if (seen.some(isObserved)) {
-        if (round++ === ROUNDS) return [];
-        const change = {
-          metadata: { annotations: { [ROUND_ANNOTATION]: String(round) } },
-          spec: { minReadySeconds: round },
-        };
-        kube.patch(resource, named, change).catch((error: unknown) => scope.abort(error));
-      }
-      return [`the ${resource.kind} controller has not caught up`];
-    });
-  });
 }
 
 const SENTINELS: [Resource<Workload>, object][] = [
