@@ -12,10 +12,15 @@ describe('the built-in plans and ways back', () => {
     (await workspace.expectExit(status, ['plan', ...args])).report;
   afterEach(() => expect(workspace.leftovers()).to.deep.equal([]));
 
-  it('pl002 on one worker finds only gaps, which are errors when longer than --max-outage', async () => {
-    const report = await run(1, 'pl002', '--workers', '1', '--max-outage', '0');
+  it('pl002 finds only its gaps, which are errors when longer than --max-outage', async () => {
+    const report = await run(1, 'pl002', '--max-outage', '100ms');
     expect(report.releases).to.deep.equal({ create: 'v1.34.0', update: NEW });
-    expect(new Set(foundAs(report, 'error'))).to.deep.equal(new Set(['outage']));
+    expect(foundAs(report, 'error')).to.deep.equal(['outage', 'outage']);
+  });
+
+  it("pl002 on one worker is not blocked by the canary's own budget", async () => {
+    const report = await run(0, 'pl002', '--workers', '1');
+    expect(foundAs(report, 'error')).to.deep.equal([]);
     expect(findingsOf(report, 'outage').filter(({ target }: any) => target === 'api')).to.have.length(2);
   });
 
