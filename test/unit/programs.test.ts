@@ -76,32 +76,34 @@ describe('the programs of the local provider', () => {
     expect(await store().fetchMissing([etcd], order).catch(String)).to.include('answered 302');
   });
 
-  it('are asked for through the proxy of the environment', async () => {
-    const asked: unknown[] = [];
-    const proxy = createServer().on('connect', (request, client) => {
-      asked.push(request.url);
-      client.end('HTTP/1.1 404 Not Found\r\n\r\n');
-    });
+  async function behindProxy<T>(onConnect: (...args: any[]) => void, work: (proxied: ProgramStore) => Promise<T>) {
+    const proxy = createServer().on('connect', onConnect);
     await once(proxy.listen(0, '127.0.0.1'), 'listening');
     const { env } = process;
     process.env = { https_proxy: `http://127.0.0.1:${(proxy.address() as AddressInfo).port}` };
-    const lookUp = store({ programsMirror: 'https://mirror.example.invalid' }).canHave(need);
-    await lookUp.finally(() => (process.env = env)).finally(() => proxy.close());
+    return work(store({ programsMirror: 'https://mirror.example.invalid' })).finally(() => {
+      process.env = env;
+      proxy.close();
+    });
+  }
+
+  it('are asked for through the proxy of the environment', async () => {
+    const asked: unknown[] = [];
+    const refuse = (request: any, client: any) => {
+      asked.push(request.url);
+      client.end('HTTP/1.1 404 Not Found\r\n\r\n');
+    };
+    await behindProxy(refuse, (proxied) => proxied.canHave(need));
     expect(asked).to.deep.equal(['mirror.example.invalid:443']);
   });
 
   it('are given up when the run is interrupted while a proxy is silent', async () => {
     const interrupt = new AbortController();
-    const proxy = createServer().on('connect', () => interrupt.abort());
-    await once(proxy.listen(0, '127.0.0.1').unref(), 'listening');
-    const { env } = process;
-    process.env = { https_proxy: `http://127.0.0.1:${(proxy.address() as AddressInfo).port}` };
-    const fetching = store({ programsMirror: 'https://mirror.example.invalid' }).fetchMissing([need], {
-      ...order,
-      signal: interrupt.signal,
-    });
-    expect(await fetching.catch(String).finally(() => (process.env = env))).to.include('aborted');
-    proxy.close();
+    const fetching = behindProxy(
+      () => interrupt.abort(),
+      (proxied) => proxied.fetchMissing([need], { ...order, signal: interrupt.signal }),
+    );
+    expect(await fetching.catch(String)).to.include('aborted');
   });
 
   it('are refused when the checksum differs', async () => {
