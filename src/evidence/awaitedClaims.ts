@@ -1,7 +1,7 @@
 import { SECOND } from '../base/duration.js';
 import { atMost } from '../base/time.js';
 import type { Kube } from '../kube/client.js';
-import { INTERNAL_LABEL } from '../kube/controllers.js';
+import { wantsNoNode } from '../kube/controllers.js';
 import { type Pod, PODS } from '../kube/resources.js';
 import { conditionOf, podName } from '../kube/status.js';
 import { CLAIMS } from '../kube/storage.js';
@@ -28,9 +28,7 @@ export async function awaitClaims(kube: Kube, step: Waiting, pods: readonly Pod[
 }
 
 async function awaitingClaims(kube: Kube, pods: readonly Pod[]): Promise<Pod[]> {
-  const waiting = pods.filter(
-    (pod) => isTurnedAway(pod) && patienceLeft(pod) > 0 && pod.spec?.nodeSelector?.[INTERNAL_LABEL] === undefined,
-  );
+  const waiting = pods.filter((pod) => isTurnedAway(pod) && patienceLeft(pod) > 0 && !wantsNoNode(pod.spec));
   if (waiting.length === 0) return [];
   const claims = new Set((await kube.list(CLAIMS)).map(({ metadata }) => `${metadata.namespace}/${metadata.name}`));
   // The scheduler may miss a claim that is a moment old, but one that was never made will not come.

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { Kube } from './client.js';
-import { DAEMON_SETS, DEPLOYMENTS, REPLICA_SETS, STATEFUL_SETS } from './resources.js';
+import { DAEMON_SETS, DEPLOYMENTS, type Pod, REPLICA_SETS, STATEFUL_SETS } from './resources.js';
 import type { KubeObject, Resource } from './types.js';
 import { following, one, type Waiting } from './until.js';
 
@@ -9,6 +9,10 @@ export const INTERNAL_LABEL = 'kubecnfm.io/internal';
 
 /** A node selector that nothing matches, and for which no simulated node is added. */
 export const NO_NODE = { [INTERNAL_LABEL]: 'no-node-has-this' };
+
+export function wantsNoNode(spec: Pod['spec']): boolean {
+  return spec?.nodeSelector?.[INTERNAL_LABEL] !== undefined;
+}
 
 type Workload = KubeObject & { status?: { observedGeneration?: number } };
 

@@ -5,7 +5,7 @@ import type { Kube } from '../../kube/client.js';
 import { awaitControllers } from '../../kube/controllers.js';
 import { drain, setCordon } from '../../kube/drain.js';
 import { NODES } from '../../kube/resources.js';
-import { kubeletVersion, readinessProblem, versionProblem } from '../../kube/status.js';
+import { nodeProblems } from '../../kube/status.js';
 import { one, until } from '../../kube/until.js';
 import type { Interval } from '../../cluster/capability.js';
 import type { Change, Target } from '../../cluster/provider.js';
@@ -169,10 +169,8 @@ export class RollingChange {
       if (isLast && goesUp(this.change) && evicted > MANY_PODS) await this.letControllersCatchUp();
     }
     await operator.runNode(name, release);
-    await until(kube, operator.step, { nodes: one(NODES, { name }) }, ({ nodes: [node] }) =>
-      node
-        ? [...versionProblem(name, kubeletVersion(node), release), ...readinessProblem(node)]
-        : [`${name} is not registered`],
+    await until(kube, operator.step, { nodes: one(NODES, { name }) }, ({ nodes }) =>
+      nodeProblems(nodes, [name], () => release),
     );
     if (!drained) await operator.awaitKubelets();
     if (cordoned.get().includes(name)) await setCordon(kube, name, false);

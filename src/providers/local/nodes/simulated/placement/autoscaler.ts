@@ -1,6 +1,6 @@
 import { SECOND } from '../../../../../base/duration.js';
 import type { NodeShape } from '../../../../../cluster/simulation.js';
-import { INTERNAL_LABEL } from '../../../../../kube/controllers.js';
+import { wantsNoNode } from '../../../../../kube/controllers.js';
 import { DAEMON_SETS, NODES, type Pod, PODS } from '../../../../../kube/resources.js';
 import { conditionOf, controllerOf, isFinished, podName } from '../../../../../kube/status.js';
 import { CLAIMS, PERSISTENT_VOLUMES } from '../../../../../kube/storage.js';
@@ -137,10 +137,6 @@ export class Autoscaler {
       if (!isFinished(pod) && !pod.metadata.deletionTimestamp) hosts.get(pod.spec?.nodeName ?? '')?.pods.push(pod);
     return [...hosts.values()];
   }
-}
-
-function wantsNoNode(spec: Pod['spec']): boolean {
-  return spec?.nodeSelector?.[INTERNAL_LABEL] !== undefined;
 }
 
 function lacksNode(pod: Pod): boolean {
