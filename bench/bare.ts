@@ -4,7 +4,6 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { sleep } from '../src/base/time.js';
 import { Kube } from '../src/kube/client.js';
-import { GO_SETTINGS } from '../src/providers/local/supervisorProcess.js';
 import { ClusterFolder } from '../src/providers/local/folder.js';
 import { defaultEtcd } from '../src/providers/local/etcd/choice.js';
 import { CONTROL_PLANE_PROGRAMS, etcdNeed, ProgramStore } from '../src/providers/local/programs/store.js';
@@ -16,6 +15,7 @@ import {
   type Flags,
   localUrl,
 } from '../src/providers/local/supervisor/flags.js';
+import { environmentOf } from '../src/providers/local/supervisor/goSettings.js';
 import { fitCommand } from '../src/providers/local/supervisor/ownFlags.js';
 import { createPki, writeKubeconfig } from '../src/providers/local/supervisor/pki.js';
 import { reservePort } from '../src/providers/local/supervisor/ports.js';
@@ -54,7 +54,11 @@ export async function bareUpgrade(path: string, old: string, next: string): Prom
     await stop(name, 'SIGTERM');
     const programs = store.find(release ? { release, programs: CONTROL_PLANE_PROGRAMS } : etcdNeed(etcd)) ?? '';
     const { command } = await fitCommand(join(programs, name), flags, []);
-    const child = spawn(join(programs, name), command.slice(1), { cwd: path, stdio: 'ignore', env: GO_SETTINGS });
+    const child = spawn(join(programs, name), command.slice(1), {
+      cwd: path,
+      stdio: 'ignore',
+      env: environmentOf(name),
+    });
     running.set(name, child);
     if (!health) return;
     const kube = Kube.connect(folder.connection(localUrl(health[0])));

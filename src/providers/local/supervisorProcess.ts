@@ -4,11 +4,9 @@ import { createInterface } from 'node:readline';
 import { builtScript } from '../../base/paths.js';
 import type { ClusterFolder } from './folder.js';
 import { searchPath } from './nodes/real/host.js';
+import { GO_SETTINGS } from './supervisor/goSettings.js';
 import type { Greeting, Startup } from './supervisor/protocol.js';
 import { MARKER } from './sweep.js';
-
-/** For the components. Their heaps are small, and collecting each time that one doubles costs much of a start. */
-export const GO_SETTINGS = { GOGC: '400' };
 
 // A supervisor holds little, and there may be many of them.
 const SMALL_HEAP = ['--max-semi-space-size=4'];

@@ -15,7 +15,7 @@ export interface Launch {
   command: string[];
   /** The supervisor's own, unless they are given. */
   cwd?: string;
-  env?: Record<string, string>;
+  env?: NodeJS.ProcessEnv;
   /** Gives the command that is really run, such as one that enters a node first. */
   wrap?: (command: string[]) => string[];
   /** The process only waits for its one child, which is the one to signal. */

@@ -5,6 +5,7 @@ import { Kube, type ServerVersion } from '../../../kube/client.js';
 import type { ClusterFolder } from '../folder.js';
 import { Component, type ComponentStatus, type Launch } from './component.js';
 import { CONTROLLER_FLAGS, type Flags, localUrl } from './flags.js';
+import { environmentOf } from './goSettings.js';
 import { fitCommand, flagsOf } from './ownFlags.js';
 
 /** Which programs a member is to run, and how. */
@@ -57,6 +58,7 @@ export class Member {
       release: spec.release,
       ...fitted,
       cwd: this.folder.path,
+      env: { ...process.env, ...environmentOf(program) },
       logFile: this.folder.file('logs', `${this.name}.log`),
       predecessor,
       probe: () => this.probe(),
