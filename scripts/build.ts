@@ -1,12 +1,12 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { build, type Plugin } from 'esbuild';
-import { ACTION_FILES } from '../src/actionModules.js';
+import { build, type BuildOptions } from 'esbuild';
+import { listedActions, wholeCore } from './buildPlugins.js';
 
 // As hundreds of small files these would double a command's start-up time, and some cannot be loaded by `require`.
 const INLINED = new Set([
   ...['commander', 'dotenv', 'fastest-levenshtein', 'log-update', 'p-map', 'p-retry'],
   ...['@peculiar/x509', 'parse-duration', 'reflect-metadata', 'shlex', 'yaml', 'zod'],
-  ...['@exodus/bytes', 'js-yaml', 'which'],
+  ...['@exodus/bytes', 'js-yaml', 'which', 'p-limit'],
 ]);
 
 const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).map(
@@ -17,37 +17,7 @@ const manifest = JSON.parse(readFileSync('package.json', 'utf8')) as Record<
   Record<string, string>
 >;
 
-// The actions of the core, and those of each provider, are loaded together. A chunk for each would split all that they
-// share into small files, and finding those would be a third of a command's start-up time.
-const actions = Object.entries(ACTION_FILES).map(([name, file]) => ({ name, file, owner: file.split('actions/')[0] }));
-const listedActions: Plugin = {
-  name: 'listed actions',
-  setup(builder) {
-    const loaders = actions.map(
-      ({ name, owner }, index) => `'${name}': async () => ({ default: (await import('actions:${owner}')).a${index} })`,
-    );
-    builder.onLoad({ filter: /[\\/]src[\\/]actionModules\.ts$/ }, () => ({
-      contents: `export const ACTION_MODULES = { ${loaders.join()} };`,
-    }));
-    builder.onResolve({ filter: /^actions:/ }, ({ path }) => ({
-      path: `${path.slice('actions:'.length)}actions`,
-      namespace: 'actions',
-    }));
-    builder.onLoad({ filter: /^/, namespace: 'actions' }, ({ path }) => ({
-      contents: actions
-        .flatMap(({ file }, index) =>
-          file.startsWith(`${path}/`) ? `export { default as a${index} } from './${file}.js';` : [],
-        )
-        .join('\n'),
-      resolveDir: '.',
-    }));
-  },
-};
-
-for (const folder of ['src', 'chunks']) rmSync(`dist/${folder}`, { recursive: true, force: true });
-await build({
-  // The commands, the library, and the `*.main.ts` files, which are started as processes.
-  entryPoints: sources.filter((path) => /^src\/(bin\/\w+|index|mocha|.*\.main)\.ts$/.test(path)),
+const options: BuildOptions = {
   outbase: '.',
   outdir: 'dist',
   bundle: true,
@@ -63,9 +33,18 @@ await build({
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },
-  plugins: [listedActions],
   logLevel: 'warning',
+};
+
+for (const folder of ['src', 'chunks']) rmSync(`dist/${folder}`, { recursive: true, force: true });
+// The commands and the library share their chunks, since users' modules run inside a command.
+await build({
+  ...options,
+  entryPoints: sources.filter((path) => /^src\/(bin\/\w+|index|mocha)\.ts$/.test(path)),
+  plugins: [wholeCore, listedActions],
 });
+// These are started as processes of their own.
+await build({ ...options, entryPoints: sources.filter((path) => path.endsWith('.main.ts')) });
 
 // Without a `--`, Node takes `--env-file` for itself, and BusyBox's `env` cannot pass one. So a command starts as a
 // shell script, whose only line is a string and a comment to Node.
