@@ -13,6 +13,9 @@ const chosen = process.argv.slice(2);
 const unknown = chosen.find((name) => !(name in GROUPS));
 if (unknown) throw new Error(`"${unknown}" is not one of ${Object.keys(GROUPS).join(', ')}`);
 
+// Otherwise each run would ask the download site whether there is a newer release.
+process.env.KUBECNFM_DISCOVERY = 'off';
+
 const scratch = mkdtempSync(join(tmpdir(), 'kubecnfm-bench-'));
 console.log('| What | Measured | Target |\n|---|---|---|');
 for (const [name, rowsOf] of Object.entries(GROUPS)) {

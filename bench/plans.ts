@@ -4,7 +4,7 @@ import { bareUpgrade } from './bare.js';
 import { KUBECNFM, measure, median, placesIn, ratioRow, type Row } from './measure.js';
 import { deployment } from './workloads.js';
 
-const ROUNDS = 3;
+const ROUNDS = 5;
 
 export async function planRows(scratch: string): Promise<Row[]> {
   const pl003 = [...KUBECNFM, 'plan', 'pl003', ...placesIn(scratch)];
