@@ -112,12 +112,13 @@ export function declaredFields(manifest: AnyObject): FieldSet {
   return fieldSetOf(stringData ? { ...rest, data: { ...(rest.data as object), ...stringData } } : manifest);
 }
 
-/** The part of a value that any of these sets has. */
-export function pick(value: unknown, sets: readonly FieldSet[]): unknown {
+/** The part of a value that any of these sets has. A field with the name `indivisible` is taken whole or not at all. */
+export function pick(value: unknown, sets: readonly FieldSet[], indivisible?: string): unknown {
   if (sets.length === 0) return undefined;
   const pickAt = (segment: Segment, item: unknown): unknown => {
     const holding = sets.flatMap((set) => below(set, segment) ?? []);
-    return holding.some(isWhole) ? item : pick(item, holding);
+    const isTakenWhole = holding.some((node) => segment === indivisible || isWhole(node));
+    return isTakenWhole ? item : pick(item, holding, indivisible);
   };
   if (isObjectList(value)) return segmentsOf(value).flatMap(([segment, item]) => pickAt(segment, item) ?? []);
   if (!isRecord(value)) return value;

@@ -7,7 +7,7 @@ import { appliedByKey } from '../../workloads/applied.js';
 import { defineCollector } from '../collector.js';
 import { draftOf, podsOf, withoutAllocations, withoutProse } from '../dryRuns/drafts.js';
 import { type Answer, DryRuns } from '../dryRuns/dryRun.js';
-import { contentOf, withoutBookkeeping } from '../state/recordedObject.js';
+import { contentOf } from '../state/recordedObject.js';
 
 /** What the server would make of a new object. The lists are missing where it accepts one but does not show it. */
 export interface Creation extends Answer {
@@ -74,7 +74,7 @@ async function createTwin(
   const renamed = <T>(value: T): T => replacedIn(value, twinName, name);
   return {
     ...renamed(first.answer),
-    ...treatment(dryRuns, draft, renamed(withoutBookkeeping(first.result)), original),
+    ...treatment(dryRuns, draft, renamed(first.result), original),
   };
 }
 

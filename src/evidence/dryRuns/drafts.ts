@@ -1,4 +1,5 @@
 import { isRecord } from '../../base/isRecord.js';
+import { SCHEMA_FIELD } from '../../journal/secretFields.js';
 import { formatPath, pick, type Segment } from '../../kube/fields.js';
 import { CRDS, PODS, SERVICES } from '../../kube/resources.js';
 import { type AnyObject, kindOf, LAST_APPLIED } from '../../kube/types.js';
@@ -21,7 +22,9 @@ export function draftOf({ object, recorded }: LiveObject, applied: Applied | und
   const comparable = authors.every((author) => (author.apiVersion ?? apiVersion) === apiVersion);
   const sets = [...(declared ? [declared] : []), ...authors.map(({ fields }) => fields)];
   const whole = withoutBookkeeping(object);
-  const draft = (declared || (comparable && sets.length) ? pick(whole, sets) : whole) as Partial<AnyObject>;
+  // The server fills nothing into a CRD's schema, which is most of a platform's fields.
+  const schema = kindOf(object) === kindOf(CRDS) ? SCHEMA_FIELD : undefined;
+  const draft = (declared || (comparable && sets.length) ? pick(whole, sets, schema) : whole) as Partial<AnyObject>;
   const own = { ...draft.metadata, name: metadata.name, namespace: metadata.namespace, ownerReferences: undefined };
   delete own.annotations?.[LAST_APPLIED];
   return { ...draft, apiVersion, kind, metadata: own };

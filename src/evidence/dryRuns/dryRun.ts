@@ -32,12 +32,18 @@ export interface LiveObject {
   resource: ServedResource;
 }
 
+/** What all collectors of one reading share. */
+interface Subjects {
+  /** The keys of its live objects, with lookalikes together. */
+  groups: string[][];
+  /** Each collector asks for the CRDs, and parsing them is much of a platform's reading. */
+  definitions: Map<string, LiveObject>;
+}
+
 const MOST_ATTEMPTS = 3;
 
 const queueOf = perRun(() => new LargeObjectQueue());
-const groupsOf = new WeakMap<Reading, string[][]>();
-/** Each collector asks for them, and parsing them is much of a platform's reading. */
-const definitionsOf = new WeakMap<Reading, Map<string, LiveObject>>();
+const subjectsOf = new WeakMap<Reading, Subjects>();
 
 export class DryRuns {
   private constructor(
@@ -45,6 +51,7 @@ export class DryRuns {
     readonly reading: Reading,
     readonly fingerprinter: Fingerprinter,
     private readonly queue: LargeObjectQueue,
+    private readonly subjects: Subjects,
   ) {}
 
   static async open(context: ObserveContext): Promise<DryRuns> {
@@ -52,16 +59,14 @@ export class DryRuns {
     const applied = appliedByKey(run.facts);
     // An object with two manifests has more to it than the reading shows.
     const standsAlone = (key: string): boolean => applied.get(key)?.superseded === true;
-    if (!groupsOf.has(reading)) {
-      // The largest go first, or a processor would idle while the server works on the last of them.
-      const sizeOf = ([first = '']: string[]): number => reading.live.get(first)?.length ?? 0;
-      groupsOf.set(
-        reading,
-        lookalikes(reading, standsAlone).sort((a, b) => sizeOf(b) - sizeOf(a)),
-      );
-      definitionsOf.set(reading, new Map());
-    }
-    return new DryRuns(await context.kube(), context.reading, fingerprinterOf(context), queueOf(context.run));
+    // The largest go first, or a processor would idle while the server works on the last of them.
+    const sizeOf = ([first = '']: string[]): number => reading.live.get(first)?.length ?? 0;
+    const subjects = subjectsOf.get(reading) ?? {
+      groups: lookalikes(reading, standsAlone).sort((a, b) => sizeOf(b) - sizeOf(a)),
+      definitions: new Map(),
+    };
+    subjectsOf.set(reading, subjects);
+    return new DryRuns(await context.kube(), reading, fingerprinterOf(context), queueOf(run), subjects);
   }
 
   /** Gathers what `work` finds out about each of the reading's live objects, by key. */
@@ -73,7 +78,7 @@ export class DryRuns {
       const result = subject && (await work(subject));
       if (result) found[key] = result;
     };
-    const doubtful = await mapConcurrently(groupsOf.get(this.reading) ?? [], async ([first = '', ...others]) => {
+    const doubtful = await mapConcurrently(this.subjects.groups, async ([first = '', ...others]) => {
       await examine(first);
       const result = found[first];
       if (result && others.length > 0 && !holdsForLookalikes(result, state.get(first)?.ref.name ?? '')) return others;
@@ -85,12 +90,12 @@ export class DryRuns {
   }
 
   subject(key: string): LiveObject | undefined {
-    const definitions = definitionsOf.get(this.reading);
-    if (definitions?.has(key)) return definitions.get(key);
+    const { definitions } = this.subjects;
+    if (definitions.has(key)) return definitions.get(key);
     const [recorded, text = ''] = [this.reading.state.get(key), this.reading.live.get(key)];
     const resource = recorded && this.resourceAt(recorded.ref);
     const subject = resource && { key, recorded, resource, object: JSON.parse(text) as AnyObject };
-    if (subject && kindOf(subject.resource) === kindOf(CRDS)) definitions?.set(key, subject);
+    if (subject && kindOf(subject.resource) === kindOf(CRDS)) definitions.set(key, subject);
     return subject;
   }
 
