@@ -8,6 +8,8 @@ import { componentFinding, crashFailure } from './crash.js';
 import { belongsTo } from './nodes/driver.js';
 import type { ClusterOptions } from './options.js';
 import { CONTROL_PLANE_PROGRAMS, type Need, NODE_PROGRAMS, type ProgramStore } from './programs/store.js';
+import type { EtcdBuild } from './supervisor/etcd.js';
+import type { MemberSpec } from './supervisor/members.js';
 
 // A pod can hold its kubelet up for minutes, as over a volume that cannot be mounted.
 const KUBELET_PATIENCE_MS = MINUTE;
@@ -40,26 +42,28 @@ export class Operator {
   ) {}
 
   /** Runs these members on a build, side by side, and waits until they are ready. */
-  async runMembers(names: readonly string[], { release, emulates }: Build): Promise<void> {
-    const common = [...this.gateFlags, ...(emulates ? [`--emulated-version=${emulates}`] : [])];
-    const programs = this.programsOf(releaseNeed(release));
-    this.step.waiting(`starting ${names.join(', ')} at ${release}`);
-    await Promise.all(
-      names.map((name) =>
-        this.control.call('runMember', name, { release, programs, flags: [...common, ...this.flagsOf(name)] }),
-      ),
-    );
-    for (const name of names) {
-      await this.awaitStart(name);
-      this.step.sawVersion(name, release);
-      this.step.log(`${name} is ready at ${release}${emulates ? `, emulating ${emulates}` : ''}`);
-    }
+  async runMembers(names: readonly string[], build: Build): Promise<void> {
+    this.step.waiting(`starting ${names.join(', ')} at ${build.release}`);
+    await this.startMembers(names, build);
+    await this.awaitMembers(names, build);
   }
 
-  /** Has their flags looked up in the background. If that fails, their starts do it. */
-  previewApiServers(releases: readonly string[]): void {
-    const programs = releases.map((release) => join(this.programsOf(releaseNeed(release)), 'kube-apiserver'));
-    this.control.call('previewPrograms', programs).catch(() => undefined);
+  /** Starts a new cluster's etcd, its first API server and, ahead of time, its controllers. */
+  async boot(etcd: EtcdBuild, release: string, later: readonly string[]): Promise<void> {
+    const [first, build] = [apiServerName(0), { release }];
+    const pathsAt = (one: string): string[] =>
+      CONTROL_PLANE_PROGRAMS.map((program) => join(this.programsOf(releaseNeed(one)), program));
+    const [apiServer = '', ...others] = [release, ...later].flatMap(pathsAt);
+    // The calls whose failure is ignored only save time.
+    const ignore = (): void => undefined;
+    this.control.call('previewPrograms', [apiServer, join(etcd.programs, 'etcd')]).catch(ignore);
+    await this.control.call('boot', etcd);
+    await this.startMembers([first], build);
+    this.control.call('previewPrograms', others).catch(ignore);
+    for (const name of CONTROLLERS)
+      await this.control.call('runAhead', name, this.specOf(name, build), first).catch(ignore);
+    this.step.waiting(`starting ${first} at ${release}`);
+    await Promise.all([this.awaitStart('etcd'), this.awaitMembers([first], build)]);
   }
 
   async awaitStart(name: string): Promise<void> {
@@ -103,6 +107,23 @@ export class Operator {
     const folder = this.store.find(need);
     if (!folder) throw new Error(`the programs of ${need.release ?? 'etcd'} are no longer where they were`);
     return folder;
+  }
+
+  private async startMembers(names: readonly string[], build: Build): Promise<void> {
+    await Promise.all(names.map((name) => this.control.call('runMember', name, this.specOf(name, build))));
+  }
+
+  private async awaitMembers(names: readonly string[], { release, emulates }: Build): Promise<void> {
+    for (const name of names) {
+      await this.awaitStart(name);
+      this.step.sawVersion(name, release);
+      this.step.log(`${name} is ready at ${release}${emulates ? `, emulating ${emulates}` : ''}`);
+    }
+  }
+
+  private specOf(name: string, { release, emulates }: Build): MemberSpec {
+    const flags = [...this.gateFlags, ...(emulates ? [`--emulated-version=${emulates}`] : []), ...this.flagsOf(name)];
+    return { release, programs: this.programsOf(releaseNeed(release)), flags };
   }
 
   private get gateFlags(): string[] {

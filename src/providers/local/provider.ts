@@ -65,10 +65,10 @@ export class LocalProvider implements Provider {
   private readonly changes: Changes;
   private readonly tunnel: Tunnel;
   private readonly simulation: SimulationOffers;
+  private readonly supervisor: SupervisorProcess;
   private readonly watching = newController();
   private watched = false;
   private plannedReleases: string[] = [];
-  private supervisor?: SupervisorProcess;
   private client?: Kube;
 
   constructor(private readonly context: ProviderContext<LocalSettings>) {
@@ -78,6 +78,7 @@ export class LocalProvider implements Provider {
     this.store = new ProgramStore({ ...settings, ...this.options });
     this.etcd = new EtcdRoute(context, this.store, this.folder);
     this.changes = new Changes(context, this.options, this.folder, this.etcd);
+    this.supervisor = new SupervisorProcess(this.folder);
     this.tunnel = new Tunnel(this.folder);
     this.simulation = new SimulationOffers(this.folder, this.options, {
       connect: (step) => this.connect(step),
@@ -125,7 +126,7 @@ export class LocalProvider implements Provider {
   }
 
   warmUp(): void {
-    this.ownSupervisor();
+    this.supervisor.start();
   }
 
   async check(intent: Intent): Promise<void> {
@@ -171,13 +172,11 @@ export class LocalProvider implements Provider {
       simulatesPlatform: true,
     } as const;
     // A resumed run finds its own supervisor still running.
-    if (this.folder.read()?.runId !== runId) this.ownSupervisor().claim(record);
-    if (this.supervisor?.claimed) await abortable(this.supervisor.claimed, step.signal);
+    if (this.folder.read()?.runId !== runId) this.supervisor.claim(record);
+    await abortable(this.supervisor.claimed, step.signal);
     const operator = this.operator(step);
-    operator.previewApiServers(this.plannedReleases);
-    await operator.control.call('boot', etcdBuild(operator, this.etcd.start));
     // The first API server makes the cluster's built-in objects, over which several would race.
-    await Promise.all([operator.awaitStart('etcd'), operator.runMembers([apiServerName(0)], { release })]);
+    await operator.boot(etcdBuild(operator, this.etcd.start), release, this.plannedReleases);
     const others = Array.from({ length: (settings.controlPlanes ?? 1) - 1 }, (_, index) => apiServerName(index + 1));
     await operator.runMembers([...others, ...CONTROLLERS], { release });
     // No pod can be created before it exists.
@@ -241,9 +240,8 @@ export class LocalProvider implements Provider {
   private async delete(step: Step): Promise<void> {
     this.watching.abort();
     this.simulation.close();
-    await this.supervisor?.dismiss();
-    await this.supervisor?.claimed?.catch(() => undefined);
-    if (this.supervisor?.claimed && this.folder.read()?.runId !== this.context.runId) return;
+    const hasClaimed = await this.supervisor.dismiss();
+    if (hasClaimed && this.folder.read()?.runId !== this.context.runId) return;
     await this.simulation.takeNotes();
     await destroy(this.folder, step.signal);
   }
@@ -271,12 +269,7 @@ export class LocalProvider implements Provider {
     this.client?.close();
     this.tunnel.close();
     this.simulation.close();
-    await this.supervisor?.letGo();
-  }
-
-  private ownSupervisor(): SupervisorProcess {
-    if (!this.supervisor || this.supervisor.isSpent) this.supervisor = new SupervisorProcess(this.folder);
-    return this.supervisor;
+    await this.supervisor.letGo();
   }
 
   private needsOf(intent: Intent): Need[] {

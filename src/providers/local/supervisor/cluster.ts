@@ -15,8 +15,9 @@ import { Balancer } from './balancer.js';
 import type { Component, ComponentStatus } from './component.js';
 import { Etcd, type EtcdBuild, type EtcdVersions } from './etcd.js';
 import { apiServerFlags, CONTROLLER_FLAGS, type ControllerName, type Flags } from './flags.js';
+import type { Keys } from './keys.js';
 import { Member, type MemberReport, type MemberSpec } from './members.js';
-import { createPki, type Keys, writeKubeconfig } from './pki.js';
+import { createPki, writeKubeconfig } from './pki.js';
 import { reservePort } from './ports.js';
 
 export interface ClusterLayout {
@@ -41,6 +42,7 @@ export class Cluster {
     }),
   );
   private readonly members = new Map<string, Member>();
+  private readonly headStarts = new Map<string, Promise<void>>();
   private readonly nodeReleases = new Map<string, string>();
   private readonly crashes = new EventEmitter().setMaxListeners(0);
   private readonly onCrash = (status: ComponentStatus): void => void this.crashes.emit('crash', status);
@@ -97,9 +99,23 @@ export class Cluster {
 
   /** Starts `kube-apiserver-N`, `kube-controller-manager` or `kube-scheduler`, in place of whatever ran under that name. */
   async runMember(name: string, spec: MemberSpec): Promise<void> {
-    const member = this.members.get(name) ?? (await this.newMember(name));
-    this.members.set(name, member);
-    await member.run(spec);
+    await this.headStarts.get(name);
+    await (await this.member(name)).run(spec);
+  }
+
+  /** Starts a controller once this API server answers at all, since the server then idles before it is ready. */
+  runAhead(name: string, spec: MemberSpec, apiServer: string): void {
+    if (this.members.has(name) || this.headStarts.has(name)) return;
+    const { answered, component } = this.members.get(apiServer) ?? {};
+    const start = async (): Promise<void> => {
+      await Promise.race([answered, component?.started]);
+      if (component?.isRunning) await (await this.member(name)).runAhead(spec);
+    };
+    // Whatever goes wrong comes up again when the controller is due.
+    this.headStarts.set(
+      name,
+      start().catch(() => undefined),
+    );
   }
 
   /** Asks programs for their flags one after the other, so that their starts need not wait for that. */
@@ -244,6 +260,12 @@ export class Cluster {
     );
     await Promise.all([this.nodes?.destroy(), ...components.map((component) => component.stop('SIGKILL'))]);
     await sweep(this.folder);
+  }
+
+  private async member(name: string): Promise<Member> {
+    const member = this.members.get(name) ?? (await this.newMember(name));
+    this.members.set(name, member);
+    return member;
   }
 
   private async newMember(name: string): Promise<Member> {

@@ -4,9 +4,9 @@ import { statusOf } from '../../../kube/apiError.js';
 import { Kube, type ServerVersion } from '../../../kube/client.js';
 import type { ClusterFolder } from '../folder.js';
 import { Component, type ComponentStatus, type Launch } from './component.js';
-import { CONTROLLER_FLAGS, type Flags, localUrl } from './flags.js';
+import { type Flags, localUrl } from './flags.js';
 import { environmentOf } from './goSettings.js';
-import { fitCommand, flagsOf } from './ownFlags.js';
+import { fitCommand } from './ownFlags.js';
 
 /** Which programs a member is to run, and how. */
 export interface MemberSpec {
@@ -22,12 +22,22 @@ export interface MemberReport extends ComponentStatus {
   behavesAs?: string;
 }
 
+type Versions = Pick<MemberReport, 'version' | 'behavesAs'>;
+
 const PROBE_TIMEOUT_MS = 5000;
+// A controller manager gives up after ten seconds without an API server.
+const HEAD_START_MS = 5000;
 
 /** One place in the control plane, such as `kube-apiserver-1`, whose program is swapped over time. */
 export class Member {
   component?: Component;
+  /** Resolves once its program has answered at all, ready or not. */
+  readonly answered: Promise<void>;
+  private onAnswer?: () => void;
   private spec?: MemberSpec;
+  /** What the running program has said. A controller says it only among all its metrics. */
+  private versions?: Versions;
+  private headStart?: NodeJS.Timeout;
   private readonly client: Kube;
 
   constructor(
@@ -39,6 +49,7 @@ export class Member {
     >,
   ) {
     this.client = Kube.connect(folder.connection(localUrl(place.port)));
+    this.answered = new Promise((resolve) => (this.onAnswer = resolve));
   }
 
   get isApiServer(): boolean {
@@ -47,12 +58,14 @@ export class Member {
 
   /** Stops what runs here and starts this instead, unless it is running already. */
   async run(spec: MemberSpec): Promise<void> {
+    clearTimeout(this.headStart);
+    this.headStart = undefined;
     if (this.component?.isRunning && JSON.stringify(spec) === JSON.stringify(this.spec)) return;
     const { program, port, flags, onReady, onLeave, onCrash } = this.place;
     const fitted = await fitCommand(join(spec.programs, program), flags, spec.flags);
     const predecessor = this.isApiServer ? this.component : undefined;
     await (predecessor ? predecessor.vacate(port) : this.component?.stop());
-    this.spec = spec;
+    [this.spec, this.versions] = [spec, undefined];
     this.component = new Component({
       name: this.name,
       release: spec.release,
@@ -64,18 +77,25 @@ export class Member {
       probe: () => this.probe(),
       onReady,
       onLeave,
-      onCrash,
+      onCrash: (status) => this.headStart ?? onCrash(status),
     });
-    // The controllers come next, and an API server's start leaves a processor free.
-    if (this.isApiServer) for (const name of Object.keys(CONTROLLER_FLAGS)) void flagsOf(join(spec.programs, name));
+  }
+
+  /** Starts it before it is due. Until `run` asks for it, its end is no crash, and unless that is soon, it is stopped. */
+  async runAhead(spec: MemberSpec, patienceMs = HEAD_START_MS): Promise<void> {
+    await this.run(spec);
+    this.headStart = setTimeout(() => void this.component?.stop('SIGKILL'), patienceMs);
   }
 
   async report(): Promise<MemberReport | undefined> {
-    const status = this.component?.status();
+    const { component } = this;
+    const status = component?.status();
     if (status?.state !== 'ready') return status;
     try {
       await this.probe();
-      return { ...status, ...(this.isApiServer ? await this.askVersion() : await this.askMetrics()) };
+      const versions = this.isApiServer ? await this.askVersion() : (this.versions ?? (await this.askMetrics()));
+      if (component === this.component && versions.version) this.versions = versions;
+      return { ...status, ...versions };
     } catch (error) {
       return { ...status, detail: messageOf(error) };
     }
@@ -85,9 +105,11 @@ export class Member {
     const path = this.isApiServer ? '/readyz' : '/healthz';
     const request = { path, query: { verbose: 'true' }, timeoutMs: PROBE_TIMEOUT_MS, once: true };
     const checks = await this.client.text(request).catch((error: unknown) => {
+      if (statusOf(error)) this.onAnswer?.();
       const failing = statusOf(error)?.message.match(/(?<=\[-\])\S+/g);
       throw new Error(failing ? `${path} fails on ${failing.join(', ')}` : messageOf(error));
     });
+    this.onAnswer?.();
     // It is healthy before it has started its controllers, and exits if the API server goes away while it does that.
     // Their own checks are added once all have started.
     if (this.place.program === 'kube-controller-manager' && !/^\[\+\](?!ping|leaderElection)/m.test(checks)) {
@@ -95,7 +117,7 @@ export class Member {
     }
   }
 
-  private async askVersion(): Promise<Pick<MemberReport, 'version' | 'behavesAs'>> {
+  private async askVersion(): Promise<Versions> {
     const said = await this.client.json<ServerVersion & { major: string; minor: string }>({
       path: '/version',
       timeoutMs: PROBE_TIMEOUT_MS,
@@ -112,7 +134,7 @@ export class Member {
     return { version, behavesAs: info.version };
   }
 
-  private async askMetrics(): Promise<Pick<MemberReport, 'version'>> {
+  private async askMetrics(): Promise<Versions> {
     const metrics = await this.client.text({ path: '/metrics', accept: 'text/plain', timeoutMs: PROBE_TIMEOUT_MS });
     return { version: versionInMetrics(metrics) };
   }

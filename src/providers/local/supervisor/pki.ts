@@ -1,4 +1,4 @@
-import { KeyObject, randomBytes, webcrypto } from 'node:crypto';
+import { KeyObject, randomBytes, type webcrypto } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { kubeconfigText } from '../../../kube/kubeconfig.js';
@@ -6,23 +6,7 @@ import { x509 } from '../../../base/x509.js';
 import { HOUR } from '../../../base/duration.js';
 import type { ClusterFolder } from '../folder.js';
 import { API_SERVICE_IP, ROUTER_IP } from '../addresses.js';
-
-const ECDSA = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
-// Its keys take longer to make, but an API server checks its signatures much faster, and checks one for each request.
-const RSA = {
-  name: 'RSASSA-PKCS1-v1_5',
-  modulusLength: 2048,
-  publicExponent: new Uint8Array([1, 0, 1]),
-  hash: 'SHA-256',
-};
-
-type Algorithm = typeof ECDSA | typeof RSA;
-export type Keys = Promise<webcrypto.CryptoKeyPair>;
-
-const newKeys = (algorithm: Algorithm): Keys => webcrypto.subtle.generateKey(algorithm, true, ['sign', 'verify']);
-
-/** For the cluster's own authority. */
-export const newRsaKeys = (): Keys => newKeys(RSA);
+import { type Algorithm, ECDSA, type Keys, newKeys, RSA } from './keys.js';
 
 export interface Identity {
   subject: string;
@@ -80,7 +64,7 @@ export class Authority {
 }
 
 /** Makes every key of the control plane, and resolves with the cluster's own authority. */
-export async function createPki(folder: ClusterFolder, rsaKeys = newRsaKeys()): Promise<Authority> {
+export async function createPki(folder: ClusterFolder, rsaKeys = newKeys(RSA)): Promise<Authority> {
   // etcd has an authority of its own, or any client of the cluster could read and write it directly.
   const [ca, etcd, proxy] = await Promise.all([
     Authority.create(folder, 'ca', rsaKeys),

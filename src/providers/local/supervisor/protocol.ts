@@ -13,6 +13,7 @@ export type Greeting = { claimed: boolean } | { error: string };
 export const METHODS = [
   'boot',
   'runMember',
+  'runAhead',
   'previewPrograms',
   'awaitStart',
   'runNode',

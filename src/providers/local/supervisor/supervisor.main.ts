@@ -11,16 +11,16 @@ import { json } from 'node:stream/consumers';
 import { logError } from '../../../base/log.js';
 import { messageOf, Transient } from '../../../base/errors.js';
 import { ClusterFolder } from '../folder.js';
-import { Cluster } from './cluster.js';
-import { newRsaKeys } from './pki.js';
+import { newKeys, RSA } from './keys.js';
 import { LOOPBACK } from './ports.js';
 import { type Startup, type Greeting, METHODS, type Reply } from './protocol.js';
 
 process.umask(0o077);
 process.stdout.on('error', () => undefined);
 
-// They take a while, and the run may still be reading its input.
-const rsaKeys = newRsaKeys();
+// They take a while, so they are made while the rest is loaded and the run may still be reading its input.
+const rsaKeys = newKeys(RSA);
+const { Cluster } = await import('./cluster.js');
 const input = createInterface({ input: process.stdin });
 const ownerGone = once(input, 'close');
 const [line] = (await Promise.race([once(input, 'line'), ownerGone])) as [string?];
