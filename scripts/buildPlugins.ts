@@ -1,4 +1,4 @@
-import { posix, relative, resolve } from 'node:path';
+import { relative, resolve } from 'node:path';
 import type { Plugin } from 'esbuild';
 import { ACTION_FILES } from '../src/actionModules.js';
 
@@ -33,7 +33,7 @@ export const listedActions: Plugin = {
 const CORE = ['./src/run/validate.js', './src/run/planOfRun.js', './src/providers/local/definition.js', 'actions:'];
 // These serve commands that must answer at once, or are loaded by the core itself.
 const NEEDS_NO_CORE =
-  /^src\/(cli\/(checkAndPrint|completion\/)|base\/|releases\/|cluster\/(releaseChoice|kubernetesReleases))/;
+  /^src\/(cli\/(checkAndPrint|completion\/)|base\/|plan\/load|releases\/|cluster\/(releaseChoice|kubernetesReleases))/;
 
 /**
  * Has all that is loaded on demand load the whole core too. The bundler makes a chunk for each set of importers, so the
@@ -45,7 +45,7 @@ export const wholeCore: Plugin = {
     builder.onResolve({ filter: /^(\.|actions:)/ }, ({ kind, path, resolveDir }) => {
       if (kind !== 'dynamic-import') return undefined;
       if (path.startsWith('actions:')) return { path, namespace: 'with-core' };
-      const file = relative('.', resolve(resolveDir, path)).replaceAll('\\', posix.sep);
+      const file = relative('.', resolve(resolveDir, path)).replaceAll('\\', '/');
       return file.startsWith('src/') && !NEEDS_NO_CORE.test(file)
         ? { path: `./${file}`, namespace: 'with-core' }
         : undefined;
