@@ -15,7 +15,7 @@ import {
   type Flags,
   localUrl,
 } from '../src/providers/local/supervisor/flags.js';
-import { environmentOf } from '../src/providers/local/supervisor/goSettings.js';
+import { coreSettings, GO_SETTINGS } from '../src/providers/local/supervisor/goSettings.js';
 import { fitCommand } from '../src/providers/local/supervisor/ownFlags.js';
 import { createPki, writeKubeconfig } from '../src/providers/local/supervisor/pki.js';
 import { reservePort } from '../src/providers/local/supervisor/ports.js';
@@ -57,7 +57,7 @@ export async function bareUpgrade(path: string, old: string, next: string): Prom
     const child = spawn(join(programs, name), command.slice(1), {
       cwd: path,
       stdio: 'ignore',
-      env: environmentOf(name),
+      env: { ...GO_SETTINGS, ...coreSettings(name) },
     });
     running.set(name, child);
     if (!health) return;

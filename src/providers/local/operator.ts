@@ -43,7 +43,6 @@ export class Operator {
 
   /** Runs these members on a build, side by side, and waits until they are ready. */
   async runMembers(names: readonly string[], build: Build): Promise<void> {
-    this.step.waiting(`starting ${names.join(', ')} at ${build.release}`);
     await this.startMembers(names, build);
     await this.awaitMembers(names, build);
   }
@@ -62,7 +61,6 @@ export class Operator {
     this.control.call('previewPrograms', others).catch(ignore);
     for (const name of CONTROLLERS)
       await this.control.call('runAhead', name, this.specOf(name, build), first).catch(ignore);
-    this.step.waiting(`starting ${first} at ${release}`);
     await Promise.all([this.awaitStart('etcd'), this.awaitMembers([first], build)]);
   }
 
@@ -110,6 +108,7 @@ export class Operator {
   }
 
   private async startMembers(names: readonly string[], build: Build): Promise<void> {
+    this.step.waiting(`starting ${names.join(', ')} at ${build.release}`);
     await Promise.all(names.map((name) => this.control.call('runMember', name, this.specOf(name, build))));
   }
 

@@ -175,8 +175,8 @@ export class LocalProvider implements Provider {
     if (this.folder.read()?.runId !== runId) this.supervisor.claim(record);
     await abortable(this.supervisor.claimed, step.signal);
     const operator = this.operator(step);
-    // The first API server makes the cluster's built-in objects, over which several would race.
     await operator.boot(etcdBuild(operator, this.etcd.start), release, this.plannedReleases);
+    // The first API server has made the cluster's built-in objects, over which several would race.
     const others = Array.from({ length: (settings.controlPlanes ?? 1) - 1 }, (_, index) => apiServerName(index + 1));
     await operator.runMembers([...others, ...CONTROLLERS], { release });
     // No pod can be created before it exists.

@@ -6,7 +6,7 @@ import { versionOf } from '../../../releases/release.js';
 import type { ClusterFolder } from '../folder.js';
 import { Component, type Launch } from './component.js';
 import { etcdFlags, etcdMemberFlags, type Flags, localUrl, toArguments } from './flags.js';
-import { environmentOf } from './goSettings.js';
+import { coreSettings } from './goSettings.js';
 import type { MemberReport } from './members.js';
 import { fitCommand } from './ownFlags.js';
 import { restoreCommand, runTool } from './restoreCommand.js';
@@ -72,7 +72,7 @@ export class Etcd {
       release: build.release,
       ...fitted,
       cwd: this.folder.path,
-      env: { ...process.env, ...environmentOf('etcd') },
+      env: { ...process.env, ...coreSettings('etcd') },
       logFile: this.folder.file('logs', 'etcd.log'),
       probe: () => this.client.text({ path: '/health', timeoutMs: 2000 }),
       onCrash: this.onCrash,

@@ -4,7 +4,6 @@ import { availableParallelism } from 'node:os';
 export const GO_SETTINGS = { GOGC: '400' };
 
 /** With two cores, the API server needs one. The others would spend a fifth of their time passing work between two. */
-export function environmentOf(program: string): Record<string, string> {
-  const isConfined = program !== 'kube-apiserver' && availableParallelism() <= 2;
-  return { ...GO_SETTINGS, ...(isConfined && { GOMAXPROCS: '1' }) };
+export function coreSettings(program: string): Record<string, string> {
+  return program !== 'kube-apiserver' && availableParallelism() <= 2 ? { GOMAXPROCS: '1' } : {};
 }

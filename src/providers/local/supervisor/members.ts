@@ -5,7 +5,7 @@ import { Kube, type ServerVersion } from '../../../kube/client.js';
 import type { ClusterFolder } from '../folder.js';
 import { Component, type ComponentStatus, type Launch } from './component.js';
 import { type Flags, localUrl } from './flags.js';
-import { environmentOf } from './goSettings.js';
+import { coreSettings } from './goSettings.js';
 import { fitCommand } from './ownFlags.js';
 
 /** Which programs a member is to run, and how. */
@@ -22,8 +22,6 @@ export interface MemberReport extends ComponentStatus {
   behavesAs?: string;
 }
 
-type Versions = Pick<MemberReport, 'version' | 'behavesAs'>;
-
 const PROBE_TIMEOUT_MS = 5000;
 // A controller manager gives up after ten seconds without an API server.
 const HEAD_START_MS = 5000;
@@ -35,8 +33,8 @@ export class Member {
   readonly answered: Promise<void>;
   private onAnswer?: () => void;
   private spec?: MemberSpec;
-  /** What the running program has said. A controller says it only among all its metrics. */
-  private versions?: Versions;
+  /** That of the running controller, which says it only among all its metrics. */
+  private version?: string;
   private headStart?: NodeJS.Timeout;
   private readonly client: Kube;
 
@@ -59,29 +57,28 @@ export class Member {
   /** Stops what runs here and starts this instead, unless it is running already. */
   async run(spec: MemberSpec): Promise<void> {
     clearTimeout(this.headStart);
-    this.headStart = undefined;
     if (this.component?.isRunning && JSON.stringify(spec) === JSON.stringify(this.spec)) return;
     const { program, port, flags, onReady, onLeave, onCrash } = this.place;
     const fitted = await fitCommand(join(spec.programs, program), flags, spec.flags);
     const predecessor = this.isApiServer ? this.component : undefined;
     await (predecessor ? predecessor.vacate(port) : this.component?.stop());
-    [this.spec, this.versions] = [spec, undefined];
+    [this.spec, this.version] = [spec, undefined];
     this.component = new Component({
       name: this.name,
       release: spec.release,
       ...fitted,
       cwd: this.folder.path,
-      env: { ...process.env, ...environmentOf(program) },
+      env: { ...process.env, ...coreSettings(program) },
       logFile: this.folder.file('logs', `${this.name}.log`),
       predecessor,
       probe: () => this.probe(),
       onReady,
       onLeave,
-      onCrash: (status) => this.headStart ?? onCrash(status),
+      onCrash,
     });
   }
 
-  /** Starts it before it is due. Until `run` asks for it, its end is no crash, and unless that is soon, it is stopped. */
+  /** Starts it before it is due. Unless `run` soon asks for it, it is stopped before it gives up by itself. */
   async runAhead(spec: MemberSpec, patienceMs = HEAD_START_MS): Promise<void> {
     await this.run(spec);
     this.headStart = setTimeout(() => void this.component?.stop('SIGKILL'), patienceMs);
@@ -93,9 +90,10 @@ export class Member {
     if (status?.state !== 'ready') return status;
     try {
       await this.probe();
-      const versions = this.isApiServer ? await this.askVersion() : (this.versions ?? (await this.askMetrics()));
-      if (component === this.component && versions.version) this.versions = versions;
-      return { ...status, ...versions };
+      if (this.isApiServer) return { ...status, ...(await this.askVersion()) };
+      const version = this.version ?? (await this.askMetrics());
+      if (component === this.component) this.version = version;
+      return { ...status, version };
     } catch (error) {
       return { ...status, detail: messageOf(error) };
     }
@@ -117,7 +115,7 @@ export class Member {
     }
   }
 
-  private async askVersion(): Promise<Versions> {
+  private async askVersion(): Promise<Pick<MemberReport, 'version' | 'behavesAs'>> {
     const said = await this.client.json<ServerVersion & { major: string; minor: string }>({
       path: '/version',
       timeoutMs: PROBE_TIMEOUT_MS,
@@ -134,9 +132,9 @@ export class Member {
     return { version, behavesAs: info.version };
   }
 
-  private async askMetrics(): Promise<Versions> {
+  private async askMetrics(): Promise<string | undefined> {
     const metrics = await this.client.text({ path: '/metrics', accept: 'text/plain', timeoutMs: PROBE_TIMEOUT_MS });
-    return { version: versionInMetrics(metrics) };
+    return versionInMetrics(metrics);
   }
 }
 

@@ -12,10 +12,6 @@ describe('a controller that is started before it is due', () => {
   const [folder, name] = [new ClusterFolder(scratch()), 'kube-controller-manager'];
   const spec = { release: 'v1.99.0', programs: scratch(), flags: [] };
   let member: Member, crashes: string[];
-  const kill = async () => {
-    process.kill(member.component!.pid!, 'SIGKILL');
-    await eventually(() => !member.component!.isRunning);
-  };
 
   before(async () => {
     for (const part of ['pki', 'logs']) mkdirSync(folder.file(part));
@@ -29,27 +25,25 @@ describe('a controller that is started before it is due', () => {
   });
   afterEach(() => member.component?.stop('SIGKILL'));
 
-  it('is kept when it is due, and from then on its end is a crash', async () => {
+  it('is kept when it is due', async () => {
     await member.runAhead(spec);
     const { pid } = member.component!;
     await member.run(spec);
-    expect(member.component!.pid).to.equal(pid);
-    await kill();
+    expect(member.component).to.include({ pid, isRunning: true });
+  });
+
+  it('has crashed if it ends before then', async () => {
+    await member.runAhead(spec);
+    process.kill(member.component!.pid!, 'SIGKILL');
+    await member.component!.started;
     expect(crashes).to.deep.equal(['was killed by SIGKILL before it was ready']);
   });
 
-  it('is not blamed for ending before then, and is started again', async () => {
-    await member.runAhead(spec);
-    await kill();
-    await member.run(spec);
-    expect(member.component!.isRunning).to.equal(true);
-    expect(crashes).to.deep.equal([]);
-  });
-
-  it('is stopped if it is not soon due', async () => {
+  it('is stopped without blame if it is not soon due, and is then started again', async () => {
     await member.runAhead(spec, 1);
     await eventually(() => !existsSync(`/proc/${member.component!.pid}`));
-    expect(member.component!.status().state).to.equal('stopped');
+    await member.run(spec);
+    expect(member.component!.isRunning).to.equal(true);
     expect(crashes).to.deep.equal([]);
   });
 });
