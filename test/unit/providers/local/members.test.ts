@@ -26,9 +26,11 @@ describe('a controller that is started before it is due', () => {
   afterEach(() => member.component?.stop('SIGKILL'));
 
   it('is kept when it is due', async () => {
-    await member.runAhead(spec);
+    await member.runAhead(spec, 1);
     const { pid } = member.component!;
     await member.run(spec);
+    // Timers fire in order, so by now the head start would have run out.
+    await new Promise((resolve) => setTimeout(resolve, 1));
     expect(member.component).to.include({ pid, isRunning: true });
   });
 
