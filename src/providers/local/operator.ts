@@ -44,7 +44,7 @@ export class Operator {
   /** Runs these members on a build, side by side, and waits until they are ready. */
   async runMembers(names: readonly string[], build: Build): Promise<void> {
     await this.startMembers(names, build);
-    await this.awaitMembers(names, build);
+    await this.awaitStarts(names, build);
   }
 
   /** Starts a new cluster's etcd, its first API server and, ahead of time, its controllers. */
@@ -61,7 +61,7 @@ export class Operator {
     this.control.call('previewPrograms', others).catch(ignore);
     for (const name of CONTROLLERS)
       await this.control.call('runAhead', name, this.specOf(name, build), first).catch(ignore);
-    await Promise.all([this.awaitStart('etcd'), this.awaitMembers([first], build)]);
+    await Promise.all([this.awaitStart('etcd'), this.awaitStarts([first], build)]);
   }
 
   async awaitStart(name: string): Promise<void> {
@@ -112,7 +112,7 @@ export class Operator {
     await Promise.all(names.map((name) => this.control.call('runMember', name, this.specOf(name, build))));
   }
 
-  private async awaitMembers(names: readonly string[], { release, emulates }: Build): Promise<void> {
+  private async awaitStarts(names: readonly string[], { release, emulates }: Build): Promise<void> {
     for (const name of names) {
       await this.awaitStart(name);
       this.step.sawVersion(name, release);

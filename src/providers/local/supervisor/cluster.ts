@@ -5,7 +5,6 @@ import { Kube } from '../../../kube/client.js';
 import type { OperatorProgram } from '../../../cluster/operatorPrograms.js';
 import type { NodeShape } from '../../../cluster/simulation.js';
 import type { Named } from '../../../kube/types.js';
-import { prepareAudit } from '../audit.js';
 import type { ClusterFolder, ClusterRecord } from '../folder.js';
 import type { NodeDriver, NodeSpec } from '../nodes/driver.js';
 import { RealNodes } from '../nodes/real/realNodes.js';
@@ -13,10 +12,11 @@ import { Simulation } from '../nodes/simulated/simulation.js';
 import { sweep } from '../sweep.js';
 import { Balancer } from './balancer.js';
 import type { Component, ComponentStatus } from './component.js';
+import { ControlPlane } from './controlPlane.js';
 import { Etcd, type EtcdBuild, type EtcdVersions } from './etcd.js';
-import { apiServerFlags, CONTROLLER_FLAGS, type ControllerName, type Flags } from './flags.js';
+import { CONTROLLER_FLAGS, type Flags } from './flags.js';
 import type { Keys } from './keys.js';
-import { Member, type MemberReport, type MemberSpec } from './members.js';
+import type { MemberReport, MemberSpec } from './members.js';
 import { createPki, writeKubeconfig } from './pki.js';
 import { reservePort } from './ports.js';
 
@@ -41,15 +41,13 @@ export class Cluster {
       scaffolding: true,
     }),
   );
-  private readonly members = new Map<string, Member>();
-  private readonly headStarts = new Map<string, Promise<void>>();
+  private readonly controlPlane: ControlPlane;
   private readonly nodeReleases = new Map<string, string>();
   private readonly crashes = new EventEmitter().setMaxListeners(0);
   private readonly onCrash = (status: ComponentStatus): void => void this.crashes.emit('crash', status);
   private endpoint = '';
   private etcd?: Etcd;
   private nodes?: NodeDriver;
-  private nodeAccess: Flags = {};
   private innerEndpoint = '';
   private destroyed?: Promise<void>;
 
@@ -57,7 +55,9 @@ export class Cluster {
     private readonly folder: ClusterFolder,
     private record: ClusterRecord,
     private readonly rsaKeys: Keys,
-  ) {}
+  ) {
+    this.controlPlane = new ControlPlane(folder, this.balancer, this.onCrash);
+  }
 
   /** Makes the keys and the endpoint, and starts etcd. */
   async boot(etcd: EtcdBuild): Promise<void> {
@@ -77,7 +77,7 @@ export class Cluster {
         balancer: this.balancer,
         onCrash: this.onCrash,
       });
-      [this.nodes, this.nodeAccess] = [nodes, nodes.apiServerFlags()];
+      [this.nodes, this.controlPlane.nodeAccess] = [nodes, nodes.apiServerFlags()];
     } else {
       const clusterRelease = (): string => this.record.release;
       const nodes = await Simulation.create({
@@ -86,7 +86,7 @@ export class Cluster {
         releases: this.nodeReleases,
         clusterRelease,
       });
-      [this.nodes, this.nodeAccess] = [nodes, await nodes.standIns.listen()];
+      [this.nodes, this.controlPlane.nodeAccess] = [nodes, await nodes.standIns.listen()];
     }
     const setup = {
       flags: record.options.etcdFlags ?? [],
@@ -98,24 +98,12 @@ export class Cluster {
   }
 
   /** Starts `kube-apiserver-N`, `kube-controller-manager` or `kube-scheduler`, in place of whatever ran under that name. */
-  async runMember(name: string, spec: MemberSpec): Promise<void> {
-    await this.headStarts.get(name);
-    await (await this.member(name)).run(spec);
+  runMember(name: string, spec: MemberSpec): Promise<void> {
+    return this.controlPlane.run(name, spec);
   }
 
-  /** Starts a controller once this API server answers at all, since the server then idles before it is ready. */
   runAhead(name: string, spec: MemberSpec, apiServer: string): void {
-    if (this.members.has(name) || this.headStarts.has(name)) return;
-    const { answered, component } = this.members.get(apiServer) ?? {};
-    const start = async (): Promise<void> => {
-      await Promise.race([answered, component?.started]);
-      if (component?.isRunning) await (await this.member(name)).runAhead(spec);
-    };
-    // Whatever goes wrong comes up again when the controller is due.
-    this.headStarts.set(
-      name,
-      start().catch(() => undefined),
-    );
+    this.controlPlane.runAhead(name, spec, apiServer);
   }
 
   /** Asks programs for their flags one after the other, so that their starts need not wait for that. */
@@ -126,7 +114,9 @@ export class Cluster {
   /** Answers as soon as the component is no longer starting, and otherwise after a second. */
   async awaitStart(name: string): Promise<ComponentStatus> {
     const component =
-      name === 'etcd' ? this.etcd?.component : (this.members.get(name)?.component ?? this.nodeComponent(name));
+      name === 'etcd'
+        ? this.etcd?.component
+        : (this.controlPlane.members.get(name)?.component ?? this.nodeComponent(name));
     if (!component) throw new Error(`${name} was never started`);
     await Promise.race([component.started, sleep(LONG_POLL_MS)]);
     return component.status();
@@ -197,7 +187,7 @@ export class Cluster {
   /** Stops the whole control plane and puts etcd's data back. Only etcd is started again, on this build if one is given. */
   async restore(file: string, build?: EtcdBuild | null): Promise<boolean> {
     for (const apiServers of [false, true]) {
-      const members = [...this.members.values()].filter((member) => member.isApiServer === apiServers);
+      const members = [...this.controlPlane.members.values()].filter((member) => member.isApiServer === apiServers);
       await Promise.all(members.flatMap((member) => member.component?.stop() ?? []));
     }
     const bumped = await this.requireEtcd().restore(file, build ?? undefined);
@@ -206,7 +196,9 @@ export class Cluster {
   }
 
   layout(): ClusterLayout {
-    const members = [...this.members].map(([name, member]) => [name, member.component?.launch.release ?? ''] as const);
+    const members = [...this.controlPlane.members].map(
+      ([name, member]) => [name, member.component?.launch.release ?? ''] as const,
+    );
     return {
       endpoint: this.endpoint,
       members: Object.fromEntries(members),
@@ -216,7 +208,9 @@ export class Cluster {
 
   /** Asks every component for its health and version. */
   async report(): Promise<MemberReport[]> {
-    const reports = await Promise.all([this.requireEtcd(), ...this.members.values()].map((part) => part.report()));
+    const reports = await Promise.all(
+      [this.requireEtcd(), ...this.controlPlane.members.values()].map((part) => part.report()),
+    );
     return reports.flatMap((report) => report ?? []);
   }
 
@@ -255,37 +249,11 @@ export class Cluster {
 
   // The data is about to go, so there is nothing to shut down gracefully for.
   private async tearDown(): Promise<void> {
-    const components = [this.etcd, ...this.members.values()].flatMap(
+    const components = [this.etcd, ...this.controlPlane.members.values()].flatMap(
       (holder): Component | [] => holder?.component ?? [],
     );
     await Promise.all([this.nodes?.destroy(), ...components.map((component) => component.stop('SIGKILL'))]);
     await sweep(this.folder);
-  }
-
-  private async member(name: string): Promise<Member> {
-    const member = this.members.get(name) ?? (await this.newMember(name));
-    this.members.set(name, member);
-    return member;
-  }
-
-  private async newMember(name: string): Promise<Member> {
-    const { folder, balancer, onCrash } = this;
-    const port = await reservePort();
-    if (name in CONTROLLER_FLAGS) {
-      return new Member(folder, name, {
-        program: name,
-        port,
-        flags: CONTROLLER_FLAGS[name as ControllerName](folder, port),
-        onCrash,
-      });
-    }
-    const flags = {
-      ...apiServerFlags(folder, port),
-      ...prepareAudit(folder, name),
-      ...this.nodeAccess,
-    };
-    const rotation = { onReady: () => balancer.add(port), onLeave: () => balancer.remove(port) };
-    return new Member(folder, name, { program: 'kube-apiserver', port, flags, onCrash, ...rotation });
   }
 
   private nodeComponent(name: string): Component | undefined {

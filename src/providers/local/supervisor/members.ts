@@ -29,7 +29,7 @@ const HEAD_START_MS = 5000;
 /** One place in the control plane, such as `kube-apiserver-1`, whose program is swapped over time. */
 export class Member {
   component?: Component;
-  /** Resolves once its program has answered at all, ready or not. */
+  /** Resolves once its program has answered that it is not ready yet. */
   readonly answered: Promise<void>;
   private onAnswer?: () => void;
   private spec?: MemberSpec;
@@ -107,7 +107,6 @@ export class Member {
       const failing = statusOf(error)?.message.match(/(?<=\[-\])\S+/g);
       throw new Error(failing ? `${path} fails on ${failing.join(', ')}` : messageOf(error));
     });
-    this.onAnswer?.();
     // It is healthy before it has started its controllers, and exits if the API server goes away while it does that.
     // Their own checks are added once all have started.
     if (this.place.program === 'kube-controller-manager' && !/^\[\+\](?!ping|leaderElection)/m.test(checks)) {
